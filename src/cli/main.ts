@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { UserError } from "../errors.js";
+import { VERSION } from "../version.js";
+
+// Each command imports its machinery inside its action, so none pays for another's start-up.
+const program = new Command("decilog")
+  .description("Records every answer of a decision model in Postgres, with cost and latency.")
+  .version(VERSION)
+  .option("--config <file>", "config file (default: $DECILOG_CONFIG, else ./decilog.yaml if present)")
+  .option("--data-dir <folder>", "spool, secret and embedded database (default: $DECILOG_DATA_DIR)")
+  .option("--database-url <url>", "Postgres to use (default: $DATABASE_URL, else embedded)")
+  .configureHelp({ showGlobalOptions: true });
+
+// The proxy.
+
+// The database.
+
+// The records.
+
+// Trying it out.
+
+// A reader such as `head` may stop early.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit(0);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof UserError)) throw error;
+  console.error(`decilog: ${error.message}`);
+  process.exit(1);
+}

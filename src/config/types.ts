@@ -1,0 +1,68 @@
+import type { LogLevel } from "../log.js";
+import type { PriceTable } from "../record/types.js";
+
+export const FORMAT_NAMES = ["systemone", "openai-decisions", "iryx", "reax", "chat"] as const;
+export type FormatName = (typeof FORMAT_NAMES)[number];
+
+export const SCOPES = ["proxy", "write", "read", "metrics"] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export interface Upstream {
+  name: string;
+  origin: string;
+  /** The path of the upstream's URL, with no slash at its end. */
+  basePath: string;
+  format: FormatName;
+  timeoutMs: number;
+  maxBodyBytes: number;
+  prices: PriceTable;
+  /** Sent in place of the app's credential, for these projects only. */
+  apiKey?: { value: string; projects: ReadonlySet<string> };
+  /** Its clients show only a string under `error`. */
+  plainErrors: boolean;
+  /** The app setting that points a client at it, given the proxy's URL for this upstream. */
+  appSetting(url: string): string;
+}
+
+export interface Project {
+  name: string;
+  upstream?: string;
+  maxBodyBytes?: number;
+  prices: PriceTable;
+}
+
+export interface Key {
+  name: string;
+  project: Project;
+  scopes: ReadonlySet<Scope>;
+}
+
+export interface Config {
+  /** The file it was read from, if any. */
+  file?: string;
+  listen: Address;
+  adminListen: Address;
+  dataDir: string;
+  /** Absent: the embedded database. */
+  databaseUrl?: string;
+  secret?: string;
+  logLevel: LogLevel;
+  retentionDays?: number;
+  spoolMaxBytes: number;
+  maxReplyHeaderBytes: number;
+  /** Memory for copies of bodies, across all calls. */
+  copyMaxBytes: number;
+  shutdown: { delayMs: number; callsMs: number; drainMs: number };
+  allowedHosts: ReadonlySet<string>;
+  upstreams: ReadonlyMap<string, Upstream>;
+  projects: ReadonlyMap<string, Project>;
+  /** Where calls belong when there are no keys. */
+  defaultProject: Project;
+  /** By the hex SHA-256 of the key. */
+  keys: ReadonlyMap<string, Key>;
+}

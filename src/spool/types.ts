@@ -1,0 +1,17 @@
+/** The undamaged contents of one sealed segment, still as JSON text. */
+export interface Batch {
+  /** Each a `CallRecord`. */
+  records: string[];
+  /** Each `{"question_id", "definition"}`, for the questions that the records use. */
+  definitions: string[];
+  /** Deletes the segment. Call it only after the commit. */
+  remove(): Promise<void>;
+}
+
+/** The reading end of the spool. */
+export interface Backlog {
+  /** The oldest segment, sealing the open one if no other waits. It comes again until it is removed. */
+  oldest(): Promise<Batch | undefined>;
+  /** How many sealed segments wait. */
+  readonly sealedCount: number;
+}
