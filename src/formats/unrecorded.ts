@@ -1,0 +1,32 @@
+/** Why a POST got no record: the closed list that logs, metrics and docs share. */
+export const UNRECORDED_REASONS = [
+  "not_a_decision",
+  "wrong_format",
+  "invalid_json",
+  "bad_encoding",
+  "bad_multipart",
+  "too_large",
+  "too_complex",
+  "too_many_questions",
+  "memory",
+  "unreadable_reply",
+  "early_reply",
+  "abandoned",
+  "internal",
+] as const;
+export type UnrecordedReason = (typeof UNRECORDED_REASONS)[number];
+
+/** The cause never quotes a body. */
+export interface Unrecorded {
+  unrecorded: UnrecordedReason;
+  cause: string;
+}
+
+export class UnreadableBody extends Error {
+  constructor(
+    readonly reason: UnrecordedReason,
+    cause: string,
+  ) {
+    super(cause);
+  }
+}
