@@ -1,0 +1,9 @@
+import { hasPostgres, startPostgres } from "./cluster.js";
+
+/** One throwaway cluster for the whole run. Test processes inherit its address. */
+export default async function setup() {
+  if (!hasPostgres) return;
+  const cluster = await startPostgres({ settings: { fsync: "off", max_connections: 200 } });
+  process.env.DECILOG_TEST_CLUSTER = cluster.url;
+  return cluster.close;
+}

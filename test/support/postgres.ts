@@ -1,0 +1,31 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { migrate } from "../../src/store/migrate.js";
+import { openDatabase } from "../../src/store/open.js";
+import { createDatabaseOn } from "./cluster.js";
+
+export { hasPostgres, query, startPostgres } from "./cluster.js";
+
+/** An empty database on the run's shared cluster: `{ url, superuserUrl, name, drop() }`. */
+export function createDatabase() {
+  return createDatabaseOn(process.env.DECILOG_TEST_CLUSTER);
+}
+
+/** A migrated Database, with the `url` or `dataDir` that reaches it. Closing it removes it. */
+export async function openTestDatabase(kind) {
+  const created = kind === "postgres" ? await createDatabase() : undefined;
+  const dataDir = mkdtempSync(join(tmpdir(), "decilog-"));
+  const database = openDatabase({ databaseUrl: created?.url, dataDir });
+  await migrate(database);
+  return {
+    url: created?.url,
+    dataDir,
+    transaction: database.transaction,
+    async close() {
+      await database.close();
+      await created?.drop();
+      rmSync(dataDir, { recursive: true, force: true });
+    },
+  };
+}
