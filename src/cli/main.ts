@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import { UserError } from "../errors.js";
 import { VERSION } from "../version.js";
+import { mockCommand } from "./mock.js";
 
 // Each command imports its machinery inside its action, so none pays for another's start-up.
 const program = new Command("decilog")
@@ -19,6 +20,7 @@ const program = new Command("decilog")
 // The records.
 
 // Trying it out.
+program.addCommand(mockCommand());
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

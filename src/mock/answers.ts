@@ -1,0 +1,91 @@
+import { crc32 } from "node:zlib";
+import type { Json, JsonObject } from "../formats/json.js";
+import { type MockCall, type MockQuestion, Refusal } from "./types.js";
+
+/** A repeatable stream of numbers in (0, 1): a counter through MurmurHash3's finaliser. */
+export function seededRandom(seed: number): () => number {
+  let counter = seed;
+  return () => {
+    counter = (counter + 0x9e3779b9) | 0;
+    let bits = Math.imul(counter ^ (counter >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return (((bits ^ (bits >>> 16)) >>> 0) + 0.5) / 2 ** 32;
+  };
+}
+
+export interface Answer {
+  probabilities: number[];
+  /** The index of the likeliest option. */
+  best: number;
+  confidence: number;
+  /** The expected level. */
+  score: number;
+}
+
+/** Gives the function that answers each question of one call, or refuses it with `undefined`. */
+export function answerer(
+  { settings }: MockCall,
+  call: { state: Json | undefined; model: string },
+  decimals: number,
+): (question: MockQuestion) => Answer | undefined {
+  const callSeed = crc32(JSON.stringify([settings.seed, call.model, call.state]));
+  const scale = 10 ** decimals;
+  return (question) => {
+    const given = settings.answer?.(question, call);
+    if (given === "refusal") return undefined;
+    const shares = given ?? draw(question.size, crc32(JSON.stringify(question), callSeed));
+    const probabilities = roundKeepingSum(shares, scale);
+    const confidence = probabilities.reduce((most, probability) => Math.max(most, probability), 0);
+    const score = probabilities.reduce((sum, probability, level) => sum + probability * level, 0);
+    const best = probabilities.indexOf(confidence);
+    return { probabilities, best, confidence, score: Math.round(score * scale) / scale };
+  };
+}
+
+function draw(size: number, seed: number): number[] {
+  const random = seededRandom(seed);
+  // The power lets one option stand out, as a real model's usually does.
+  const weights = Array.from({ length: size }, () => random() ** -2);
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  return weights.map((weight) => weight / total);
+}
+
+/** Rounds the running total, so that 255 small shares do not each round to nothing. */
+function roundKeepingSum(shares: number[], scale: number): number[] {
+  let total = 0;
+  return shares.map((share) => {
+    const before = Math.round(total * scale);
+    total += share;
+    return (Math.round(total * scale) - before) / scale;
+  });
+}
+
+export function keyed(keys: string[], values: Json[]): JsonObject {
+  return Object.fromEntries(keys.map((key, index) => [key, values[index] ?? null]));
+}
+
+/** Options given as an array of labels or as the keys of an object. */
+export function labelsOf(options: Json | undefined, field: string): string[] {
+  const labels = Array.isArray(options) ? [...new Set(options.map(String))] : Object.keys(objectAt(options, field));
+  if (labels.length === 0) throw new Refusal(422, `${field} must not be empty`);
+  return labels;
+}
+
+export function objectAt(value: Json | undefined, field: string): JsonObject {
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value;
+  throw new Refusal(422, `${field} must be an object`);
+}
+
+export function listAt(value: Json | undefined, field: string): Json[] {
+  if (Array.isArray(value) && value.length > 0) return value;
+  throw new Refusal(422, `${field} must be an array that is not empty`);
+}
+
+export function requestedModel(body: JsonObject, fallback: string): string {
+  return typeof body.model === "string" ? body.model : fallback;
+}
+
+/** About four characters make a token. */
+export function tokensIn(value: Json | undefined): number {
+  return Math.ceil(JSON.stringify(value ?? "").length / 4);
+}

@@ -1,0 +1,110 @@
+import { generateKeyPairSync, type KeyObject, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, UserError } from "../errors.js";
+import { seededRandom } from "./answers.js";
+import { typesafe } from "./formats/systemone.js";
+import { readBody, readBytes } from "./read-body.js";
+import { formatAt, sideRoute } from "./routes.js";
+import { type Bill, type MockFormat, type MockReply, type MockSettings, Refusal } from "./types.js";
+
+const DEFAULTS: MockSettings = { seed: 1, latencyMs: 0, eventGapMs: 0, errorRate: 0, errorStatus: 500, reaxVersion: 1 };
+
+export interface MockOptions extends Partial<MockSettings> {
+  /** Default: any free port. */
+  port?: number;
+  host?: string;
+}
+
+export interface Mock {
+  url: string;
+  server: Server;
+  /** Verifies its REAX responses. */
+  publicKey: KeyObject;
+  /** Totals over the calls it has answered, priced by its own arithmetic. */
+  billed: Bill & { calls: number };
+  configure(changes: Partial<MockSettings>): void;
+  close(): Promise<void>;
+}
+
+/** A stand-in for every upstream. It shares no reader with the proxy, so that tests can hold one against the other. */
+export async function startMock({ port = 0, host = "127.0.0.1", ...given }: MockOptions = {}): Promise<Mock> {
+  let settings = { ...DEFAULTS, ...given };
+  const random = seededRandom(settings.seed);
+  const { publicKey, privateKey: signingKey } = generateKeyPairSync("ed25519");
+  const billed = { calls: 0, decisions: 0, inputTokens: 0, outputTokens: 0, usd: 0 };
+
+  async function replyTo(request: IncomingMessage): Promise<MockReply> {
+    const { headers, method } = request;
+    const path = request.url?.split("?")[0] ?? "";
+    const id = randomUUID().replaceAll("-", "").slice(-24);
+    let format: MockFormat | undefined;
+    try {
+      const bytes = await readBytes(request);
+      const side = sideRoute(path, id, headers["x-reef-scenario"]);
+      if (side) return { body: side };
+      format = method === "POST" ? formatAt(path, {}) : undefined;
+      if (!format) throw new Refusal(404, `The mock has no route ${method} ${path}`);
+      const body = await readBody(bytes, headers);
+      format = formatAt(path, body) ?? format;
+      const call = { headers, bytes, body, id, settings, signingKey };
+      if (call.settings.latencyMs > 0) await sleep(call.settings.latencyMs);
+      if (random() < call.settings.errorRate) throw new Refusal(call.settings.errorStatus, "The mock was set to fail");
+      return format.answer(call);
+    } catch (error) {
+      const status = error instanceof Refusal ? error.status : 500;
+      const body = (format ?? typesafe).errorBody(messageOf(error), status, id);
+      return { status, body, headers: status === 429 || status === 503 ? { "retry-after": "1" } : {} };
+    }
+  }
+
+  function charge({ decisions = 0, inputTokens = 0, outputTokens = 0, usd = 0 }: Partial<Bill>): void {
+    billed.calls += 1;
+    billed.decisions += decisions;
+    billed.inputTokens += inputTokens;
+    billed.outputTokens += outputTokens;
+    billed.usd += usd;
+  }
+
+  const server = createServer({ keepAliveTimeout: 75_000 }, async (request, response) => {
+    const reply = await replyTo(request);
+    if (reply.bill) charge(reply.bill);
+    await send(response, reply, settings.eventGapMs);
+  });
+  await once(server.listen({ port, host, backlog: 4096 }), "listening").catch((error: unknown) => {
+    throw new UserError(`the mock cannot listen on ${host}:${port} (${messageOf(error)}); choose another with --port`);
+  });
+
+  return {
+    url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    server,
+    publicKey,
+    billed,
+    configure(changes) {
+      settings = { ...settings, ...changes };
+    },
+    async close() {
+      const closed = once(server.close(), "close");
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+async function send(response: ServerResponse, reply: MockReply, eventGapMs: number): Promise<void> {
+  if ("body" in reply) {
+    const text = JSON.stringify(reply.body);
+    const headers = { "content-type": "application/json", "content-length": Buffer.byteLength(text), ...reply.headers };
+    response.writeHead(reply.status ?? 200, headers).end(text);
+    return;
+  }
+  response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-cache", ...reply.headers });
+  for (const event of reply.events) {
+    if (response.destroyed) return;
+    response.write(event);
+    if (eventGapMs > 0) await sleep(eventGapMs);
+  }
+  response.end();
+}

@@ -1,0 +1,77 @@
+import type { KeyObject } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
+import type { Json, JsonObject } from "../formats/json.js";
+import type { QuestionType } from "../record/types.js";
+
+export interface MockQuestion {
+  name: string | null;
+  type: QuestionType;
+  instructions: Json | undefined;
+  /** How many options or levels it has; 2 for a noul. */
+  size: number;
+}
+
+/**
+ * One probability per option or level (a noul uses the first alone), sent without a check. Only OpenAI's format can
+ * refuse: the others leave the question unanswered. `undefined` takes the seeded answer.
+ */
+export type AnswerHook = (
+  question: MockQuestion,
+  call: { state: Json | undefined; model: string },
+) => number[] | "refusal" | undefined;
+
+export interface MockSettings {
+  /** With one seed, the same state and question always get the same answer. */
+  seed: number;
+  latencyMs: number;
+  /** The pause between the events of a chat stream. */
+  eventGapMs: number;
+  /** The share of model calls that fail with `errorStatus`. */
+  errorRate: number;
+  errorStatus: number;
+  /** The served model. Absent: what the vendor would answer with. */
+  model?: string;
+  answer?: AnswerHook;
+  reaxVersion: 1 | 2;
+  /** When set, a REAX call must carry both of this caller's signatures. */
+  reaxCallerKey?: KeyObject;
+}
+
+export interface MockCall {
+  headers: IncomingHttpHeaders;
+  /** The body as it was on the wire. */
+  bytes: Buffer;
+  body: JsonObject;
+  /** 24 hex digits, for the vendor's id header. */
+  id: string;
+  settings: MockSettings;
+  signingKey: KeyObject;
+}
+
+export interface Bill {
+  decisions: number;
+  inputTokens: number;
+  outputTokens: number;
+  usd: number;
+}
+
+export type MockReply = { status?: number; headers?: Record<string, string>; bill?: Partial<Bill> } & (
+  | { body: unknown }
+  | { events: string[] }
+);
+
+export interface MockFormat {
+  /** May throw a `Refusal`. */
+  answer(call: MockCall): MockReply;
+  errorBody(message: string, status: number, id: string): unknown;
+}
+
+/** A call that the vendor would turn down. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
