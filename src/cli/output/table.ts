@@ -1,0 +1,30 @@
+import { cellText, isNumeric, terminalSafe } from "./text.js";
+
+/** A longer cell is shown whole, but the other rows are not padded to match it. */
+const MAX_PADDED_WIDTH = 80;
+const WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]/gu;
+
+/** Aligned columns under a header, with numbers to the right. It ends without a line break. */
+export function formatTable(rows: readonly object[], columns: readonly string[] = Object.keys(rows[0] ?? {})): string {
+  const laidOut = columns.map((column) => {
+    const cells = rows.map((row) => terminalSafe(cellText((row as Record<string, unknown>)[column])));
+    const header = terminalSafe(column);
+    const widest = cells.reduce((most, cell) => Math.max(most, widthOf(cell)), widthOf(header));
+    const width = Math.min(widest, MAX_PADDED_WIDTH);
+    const toRight = cells.some(Boolean) && cells.every((cell) => cell === "" || isNumeric(cell.replace(/^\$|%$/, "")));
+    return [header, "-".repeat(width), ...cells].map((cell) => {
+      const padding = " ".repeat(Math.max(0, width - widthOf(cell)));
+      return toRight ? padding + cell : cell + padding;
+    });
+  });
+  const line = (_: string, index: number): string =>
+    laidOut
+      .map((cells) => cells[index])
+      .join("  ")
+      .trimEnd();
+  return (laidOut[0] ?? []).map(line).join("\n");
+}
+
+function widthOf(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : [...text.replace(/\p{M}/gu, "").replace(WIDE, "..")].length;
+}
