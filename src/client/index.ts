@@ -1,0 +1,142 @@
+import { messageOf } from "../errors.js";
+import { decisionId, MAX_QUESTIONS, mintRequestId } from "../record/ids.js";
+import { Endpoint } from "./post.js";
+import { type QueueOptions, SendQueue } from "./queue.js";
+import { countAnswered, countAsked, snapshot } from "./snapshot.js";
+import type { Client, ClientOptions, Drop, Exchange, Ids, InstrumentOptions } from "./types.js";
+
+export type { Client, ClientOptions, Drop, Exchange, Ids, InstrumentOptions, Outcome } from "./types.js";
+
+const WARNING_INTERVAL_MS = 60_000;
+
+type Answered = Pick<Exchange, "response" | "latency_ms">;
+type Asked = Omit<Exchange, keyof Answered>;
+type Finish = (answered: Answered) => Ids;
+
+/** Records calls that the proxy cannot see, and their outcomes. */
+export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDrop = warner() }: ClientOptions): Client {
+  const idsByResult = new WeakMap<object, Ids>();
+  let dropped = 0;
+
+  function report(drop: Drop): void {
+    dropped += drop.count;
+    // Not even the app's own handler, sync or async, may fail the call being logged.
+    (async () => onDrop(drop))().catch(() => {});
+  }
+
+  function guarded<T>(kind: Drop["kind"], work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      report({ kind, reason: "invalid", count: 1, message: messageOf(error) });
+      return undefined;
+    }
+  }
+
+  function queueFor(kind: Drop["kind"], pace: Pick<QueueOptions, "postsAtOnce" | "itemsAPost" | "bodyOf">): SendQueue {
+    return new SendQueue({
+      endpoint: new Endpoint(`${String(url).replace(/\/+$/, "")}/v1/${kind}s`, key),
+      maxBytes: maxQueueBytes,
+      ...pace,
+      report: (reason, count, message) => report({ kind, reason, count, message }),
+    });
+  }
+  const exchanges = queueFor("exchange", { postsAtOnce: 16, itemsAPost: 1, bodyOf: String });
+  // One post at a time, so that a correction arrives after what it corrects.
+  const outcomes = queueFor("outcome", {
+    postsAtOnce: 1,
+    itemsAPost: 200,
+    bodyOf: (items) => `{"outcomes":[${items}]}`,
+  });
+
+  /** Snapshots the request now, and gives the function that queues it with its response. */
+  function begin({ format = "systemone", request_id = mintRequestId(Date.now()), ...asked }: Asked): Finish {
+    const head = snapshot({ format, request_id, ...asked });
+    const questionCount = countAsked(format, asked.request);
+    return (answered) => {
+      const length = Math.min(questionCount ?? countAnswered(answered.response), MAX_QUESTIONS);
+      const decision_ids = Array.from({ length }, (_, position) => decisionId(request_id, position));
+      exchanges.add(`${head.slice(0, -1)},${snapshot({ ...answered, response: answered.response ?? null }).slice(1)}`);
+      return { request_id, decision_ids };
+    };
+  }
+
+  return {
+    logExchange(exchange) {
+      const ids = guarded("exchange", () => {
+        const { response, latency_ms, ...asked } = exchange;
+        return begin(asked)({ response, latency_ms });
+      });
+      return ids ?? { request_id: mintRequestId(Date.now()), decision_ids: [] };
+    },
+
+    instrument<Args extends [object, ...unknown[]], Result>(
+      decide: (...args: Args) => Result,
+      options: InstrumentOptions<Args>,
+    ): (...args: Args) => Result {
+      return function (this: unknown, ...args: Args): Result {
+        const finish = guarded("exchange", () => begin(askedBy(args, options)));
+        const start = performance.now();
+        const log = <T>(response: T): T => {
+          guarded("exchange", () => {
+            const ids = finish?.({ response: response as object, latency_ms: performance.now() - start });
+            if (ids && Object(response) === response) idsByResult.set(response as object, ids);
+          });
+          return response;
+        };
+        const result = decide.apply(this, args);
+        return isThenable(result) ? (result.then(log) as Result) : log(result);
+      };
+    },
+
+    idsOf: (result) => idsByResult.get(result),
+
+    outcome(outcome) {
+      guarded("outcome", () => {
+        // The time tells a label that was changed and changed back from a repeat; an id of the app's own does too.
+        const observed_at = outcome.observed_at ?? (outcome.outcome_id === undefined ? new Date() : undefined);
+        outcomes.add(snapshot({ ...outcome, observed_at }));
+      });
+    },
+
+    flush(timeoutMs = 5000) {
+      return new Promise((resolve) => {
+        const timer = setTimeout(resolve, Math.min(timeoutMs, 2 ** 31 - 1), false);
+        void Promise.all([exchanges.hurry(), outcomes.hurry()]).then(() => {
+          clearTimeout(timer);
+          resolve(true);
+        });
+      });
+    },
+
+    get dropped() {
+      return dropped;
+    },
+  };
+}
+
+function askedBy<Args extends [object, ...unknown[]]>(args: Args, options: InstrumentOptions<Args>): Asked {
+  const { format, model, tags, external_ref } = options;
+  return {
+    format,
+    model,
+    request: args[0],
+    tags: typeof tags === "function" ? tags(...args) : tags,
+    external_ref: typeof external_ref === "function" ? external_ref(...args) : external_ref,
+  };
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
+}
+
+function warner(): (drop: Drop) => void {
+  const warnedAt = new Map<string, number>();
+  let total = 0;
+  return ({ kind, reason, count, message }) => {
+    total += count;
+    if (Date.now() - (warnedAt.get(kind + reason) ?? 0) < WARNING_INTERVAL_MS) return;
+    warnedAt.set(kind + reason, Date.now());
+    console.warn(`decilog: dropped ${count} ${kind}${count === 1 ? "" : "s"} (${total} in all): ${message}`);
+  };
+}

@@ -1,0 +1,72 @@
+export interface ClientOptions {
+  /** decilog's admin port, such as `http://127.0.0.1:8801`. */
+  url: string;
+  /** A key with the `write` scope, where decilog has keys. */
+  key?: string | undefined;
+  /** How much JSON may wait to be sent, for exchanges and for outcomes each. Default: 64 MiB. */
+  maxQueueBytes?: number;
+  /** Told of everything that will not be recorded. Default: a warning on standard error, at most one a minute a reason. */
+  onDrop?(drop: Drop): void;
+}
+
+export interface Drop {
+  kind: "exchange" | "outcome";
+  /** `invalid`: it could not be written as JSON. `rejected`: decilog turned it down. `exit`: the process ended first. */
+  reason: "queue_full" | "invalid" | "rejected" | "exit";
+  count: number;
+  message: string;
+}
+
+/** The body of `POST /v1/exchanges`. */
+export interface Exchange {
+  /** Default: `systemone`. */
+  format?: "systemone" | "openai-decisions" | "iryx" | "reax" | "chat";
+  request: object;
+  /** For systemone, this may be the bare answers object. */
+  response: object;
+  /** `<repository>@<revision>`. Required with bare answers. */
+  model?: string;
+  latency_ms?: number;
+  tags?: Record<string, string>;
+  external_ref?: string;
+  request_id?: string;
+}
+
+export interface Ids {
+  request_id: string;
+  /** One per question, in the order asked. */
+  decision_ids: string[];
+}
+
+type FromArguments<Args extends unknown[], Value> = Value | ((...args: Args) => Value | undefined);
+
+export interface InstrumentOptions<Args extends unknown[]> extends Pick<Exchange, "format" | "model"> {
+  tags?: FromArguments<Args, Record<string, string>>;
+  external_ref?: FromArguments<Args, string>;
+}
+
+export type Outcome = ({ decision_id: string } | { external_ref: string; question: string }) & {
+  /** A boolean for a noul, the option for a choice, the level's index for a score. */
+  label: boolean | string | number;
+  outcome_id?: string;
+  source?: string;
+  observed_at?: string | Date;
+};
+
+/** No method throws or waits for the network, except that `flush` waits when awaited. */
+export interface Client {
+  /** Queues a call as it is now, and gives the ids that it will be stored under. */
+  logExchange(exchange: Exchange): Ids;
+  /** Wraps a function, sync or async, that takes a request first and gives the response. A call that throws is not logged. */
+  instrument<Args extends [request: object, ...rest: unknown[]], Result>(
+    decide: (...args: Args) => Result,
+    options: InstrumentOptions<Args>,
+  ): (...args: Args) => Result;
+  /** The ids of the latest instrumented call that gave this very object. */
+  idsOf(result: object): Ids | undefined;
+  outcome(outcome: Outcome): void;
+  /** Tries now to send what is queued. False if some still waits after `timeoutMs` (default 5000); it stays queued. */
+  flush(timeoutMs?: number): Promise<boolean>;
+  /** How many exchanges and outcomes were given up on. */
+  readonly dropped: number;
+}
