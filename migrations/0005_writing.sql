@@ -1,0 +1,149 @@
+-- Storing a batch of spooled records.
+
+create function ensure_series(wanted series[]) returns setof series
+language plpgsql as $$
+begin
+  wanted := array(
+    select row(w.series_id, fingerprint_of(w), w.project, w.question_id, w.question_name, w.type, w.model_alias, w.model_served)::series
+    from unnest(wanted) w
+  );
+  -- Asking first keeps a conflict from using up an id.
+  insert into series (fingerprint, project, question_id, question_name, type, model_alias, model_served)
+  select fingerprint, project, question_id, question_name, type, model_alias, model_served
+  from unnest(wanted) w
+  where (select true from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)) is null
+  order by question_id, fingerprint
+  on conflict do nothing;
+  -- A new statement, so that it sees what another writer has just committed.
+  return query
+  select (select s.series_id from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)),
+    fingerprint, project, question_id, question_name, type, model_alias, model_served
+  from unnest(wanted) w;
+end $$;
+comment on function ensure_series is 'Fills in the ids of these series, storing the ones that are new.';
+
+create function fingerprint_of(s series) returns uuid stable parallel safe
+return encode(substr(text_hash(row(s.project, s.question_name, s.type, s.model_alias, s.model_served)::text), 1, 16), 'hex')::uuid;
+comment on function fingerprint_of is 'Tells apart the series of one question.';
+
+-- The planner knows nothing about a batch, and a nested loop between two of its parts would be quadratic.
+create function write_batch(records json, definitions json) returns integer
+language plpgsql set search_path = decilog set jit = off set work_mem = '64MB'
+set enable_nestloop = off set enable_mergejoin = off set enable_seqscan = off as $$
+declare
+  erased_before timestamptz;
+  written record;
+begin
+  perform lock_records(exclusive => false);
+  erased_before := (select max(before) from erasures);
+
+  with parsed as materialized (
+    select distinct on (request_id) *, ts_of(request_id) as ts
+    from json_to_recordset(records) as (
+      request_id uuid, latency_ms float8, cost_usd float8, reported_cost_usd float8, input_tokens bigint,
+      cached_tokens bigint, cache_write_tokens bigint, output_tokens bigint, billed_decisions bigint,
+      question_count integer, delivered boolean, project text, upstream text, format text, model_requested text,
+      model_served text, model_alias text, key_name text, cost_source text, state_hash text, upstream_request_id text,
+      external_ref text, tags jsonb,
+      -- Seven columns to a decision; the probabilities stay JSON text. This saves parsing them a second time.
+      decisions text[]
+    )
+    order by request_id
+  ), judged as materialized (
+    select *, case when ts < erased_before then erased_part(ts, project, external_ref, tags) end as erased from parsed
+  ), new_requests as (
+    insert into request_rows as r
+    select request_id, ts, latency_ms, cost_usd, reported_cost_usd, input_tokens, cached_tokens, cache_write_tokens,
+      output_tokens, billed_decisions, question_count, delivered, project, upstream, format, model_requested,
+      model_served, model_alias, key_name, cost_source,
+      case when erased is null then decode(state_hash, 'hex') end,
+      case when erased is null then upstream_request_id end,
+      case when erased is null then external_ref end,
+      case when erased is null then nullif(tags, '{}') end
+    from judged where erased is distinct from 'all'
+    on conflict do nothing
+    returning request_id, ts, project, upstream, coalesce(model_alias, model_requested, '') as model_alias, model_served,
+      external_ref, request_tally(r) as tally
+  ), entries as materialized (
+    select left(request_id::text, 32) as id_prefix, ts, project, coalesce(model_alias, model_requested, '') as model_alias,
+      model_served, delivered, cost_usd / nullif(question_count, 0) as cost_share,
+      unnest(decisions[:][1:1]) as place, unnest(decisions[:][2:2]) as question_id,
+      unnest(decisions[:][3:3]) as question_name, unnest(decisions[:][4:4]) as type,
+      unnest(decisions[:][5:5]) as probabilities, unnest(decisions[:][6:6]) as answer_index,
+      unnest(decisions[:][7:7]) as probability
+    from judged
+    where erased is null and request_id in (select request_id from new_requests)
+  ), known as materialized (
+    select * from ensure_series(array(
+      select row(null, null, project, question_id, question_name, type, model_alias, model_served)::series
+      from entries group by project, question_id, question_name, type, model_alias, model_served
+    ))
+  ), resolved as materialized (
+    select (id_prefix || lpad(to_hex(place::integer + 1), 4, '0'))::uuid as decision_id, ts, k.series_id,
+      probability::float8, answer_index::integer, probabilities, delivered, cost_share
+    from entries e
+    -- The last condition alone would be right for the nullable columns, but it cannot be hashed.
+    left join known k on (k.question_id, k.project, k.type, k.model_alias) = (e.question_id, e.project, e.type, e.model_alias)
+      and (coalesce(k.question_name, ''), coalesce(k.model_served, '')) = (coalesce(e.question_name, ''), coalesce(e.model_served, ''))
+      and (k.question_name, k.model_served) is not distinct from (e.question_name, e.model_served)
+  ), new_decisions as (
+    insert into decision_rows
+    select decision_id, ts, series_id, probability, answer_index, probabilities from resolved
+  )
+  select
+    array(select tally from new_requests) as request_tallies,
+    array(select decision_tally(ts, series_id, delivered, probability, answer_index, cost_share) from resolved) as decision_tallies,
+    array(select question_id from known) as question_ids,
+    array(select external_ref from new_requests where external_ref is not null) as external_refs,
+    array(
+      select row(project, upstream, model_alias, model_served, min(ts))::model_sightings from new_requests
+      where model_served is not null group by project, upstream, model_alias, model_served
+    ) as sightings,
+    array(select request_id from judged where erased is not null) as erased_ids,
+    array(select request_id from new_requests) as request_ids
+  into written;
+
+  insert into questions
+  select question_id, definition ->> 'type', definition::jsonb
+  from json_to_recordset(definitions) as d (question_id text, definition json)
+  where question_id in (select unnest(written.question_ids))
+    and (select true from questions q where q.question_id = d.question_id) is null
+  order by question_id
+  on conflict do nothing;
+
+  insert into model_sightings as known
+  select * from unnest(written.sightings) order by 1, 2, 3, 4
+  on conflict (project, upstream, model_alias, model_served) do update set first_seen = excluded.first_seen
+  where excluded.first_seen < known.first_seen;
+
+  perform add_request_tallies(written.request_tallies, 1);
+  perform add_decision_tallies(written.decision_tallies, 1);
+  perform meet_early_outcomes(written.request_ids, written.external_refs, written.erased_ids);
+  return cardinality(written.decision_tallies);
+end $$;
+comment on function write_batch is 'Stores the records that are new, with their summaries, and returns how many decisions that was.';
+
+create function meet_early_outcomes(request_ids uuid[], external_refs text[], erased_ids uuid[]) returns void
+language plpgsql set enable_nestloop = on as $$
+declare
+  labelled_ids uuid[];
+  labelled_refs text[];
+begin
+  perform lock_labels();
+  if erased_ids <> '{}' then
+    delete from outcomes using unnest(erased_ids) erased where decision_id between erased and last_id_of(erased);
+  end if;
+  -- One range scan: the ids are in order, and a batch covers a short time.
+  labelled_ids := array(
+    select decision_id from outcomes
+    where decision_id between request_ids[1] and last_id_of(request_ids[cardinality(request_ids)])
+      and (request_of(decision_id) in (select unnest(request_ids))) is true
+  );
+  labelled_refs := array(select external_ref from outcomes where external_ref = any (external_refs) and decision_id is null);
+  if labelled_ids <> '{}' or labelled_refs <> '{}' then
+    perform relabel(labelled_ids, labelled_refs);
+  end if;
+end $$;
+comment on function meet_early_outcomes is 'Applies the outcomes that arrived before these calls did.';
+
+select ensure_week(now());
