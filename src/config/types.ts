@@ -1,8 +1,6 @@
+import type { FormatName } from "../formats/index.js";
 import type { LogLevel } from "../log.js";
 import type { PriceTable } from "../record/types.js";
-
-export const FORMAT_NAMES = ["systemone", "openai-decisions", "iryx", "reax", "chat"] as const;
-export type FormatName = (typeof FORMAT_NAMES)[number];
 
 export const SCOPES = ["proxy", "write", "read", "metrics"] as const;
 export type Scope = (typeof SCOPES)[number];

@@ -15,3 +15,12 @@ export interface Backlog {
   /** How many sealed segments wait. */
   readonly sealedCount: number;
 }
+
+export const DROP_REASONS = ["spool_full", "disk_error", "damaged"] as const;
+export type DropReason = (typeof DROP_REASONS)[number];
+
+export interface SpoolEvents {
+  /** A call without decisions counts as one. */
+  dropped(reason: DropReason, decisions: number): void;
+  trouble(kind: string, message: string): void;
+}

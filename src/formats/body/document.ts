@@ -1,0 +1,23 @@
+import type { Json } from "../json.js";
+import { UnreadableBody } from "../unrecorded.js";
+import { abridge } from "./abridge.js";
+import { type KeysOf, keyOrder } from "./key-order.js";
+
+export interface JsonDocument {
+  root: Json;
+  keysOf: KeysOf;
+  /** A bulk member was left out, so the state cannot be hashed. */
+  abridged: boolean;
+}
+
+export function parseDocument(whole: string, bulkFields: ReadonlySet<string>): JsonDocument {
+  const text = abridge(whole, bulkFields);
+  let root: Json;
+  try {
+    root = JSON.parse(text);
+  } catch {
+    // The parser's own message quotes the body.
+    throw new UnreadableBody("invalid_json", "the body is not valid JSON");
+  }
+  return { root, keysOf: keyOrder(text, root), abridged: text.length !== whole.length };
+}

@@ -1,0 +1,82 @@
+import type { Definition, QuestionType, Usage } from "../record/types.js";
+import type { KeysOf } from "./body/key-order.js";
+import type { Json, JsonObject } from "./json.js";
+
+/** Why a question got no row: the closed list that logs, metrics and docs share. */
+export const REJECTIONS = {
+  unreadable: "the question is malformed or nested too deep",
+  unknown_type: "its type is none of noul, choice and score",
+  unanswered: "the reply has no answer that is surely its own",
+  wrong_type: "it was answered as another type",
+  bad_probability: "a probability is missing or is not a number from 0 to 1",
+  bad_sum: "its probabilities miss 1 by more than rounding explains",
+} as const;
+export type Rejection = keyof typeof REJECTIONS;
+
+/** What a question must keep for its answer to be found. */
+export interface Asked {
+  name: string | null;
+  type: QuestionType;
+  /** The key of each option or level in the answer, in the question's order. Empty for a noul. */
+  keys: string[];
+}
+
+export interface Rejected {
+  name: string | null;
+  rejected: Rejection;
+}
+
+export type Question = (Asked & { definition: Definition }) | Rejected;
+
+export interface RequestReading {
+  model?: string;
+  /** Absent when the request does not list them: a chat call, or a preset. */
+  questions?: Question[];
+  state?: Json;
+  /** Images travel in a field of their own. */
+  hasImages?: boolean;
+}
+
+export interface ReplyReading {
+  model?: string;
+  usage: Usage;
+  /** The id that the upstream gave in the body rather than in a header. */
+  receipt?: string;
+  /** The questions, where they had to be rebuilt from the answers. */
+  questions?: Question[];
+  /** The probabilities in the question's order, not yet checked. */
+  answerTo(question: Asked, position: number): unknown[] | "refusal" | Rejection;
+}
+
+export interface RequestContext {
+  model?: string;
+  questionCount?: number;
+}
+
+/** Follows a stream of events in constant memory. */
+export interface EventReader {
+  /** Takes one event's data. True if it is the last event. */
+  read(data: string): boolean;
+  soFar(): ReplyReading;
+}
+
+export interface OwnError {
+  code: string;
+  message: string;
+}
+
+export interface WireFormat {
+  /** Reply headers that may hold the upstream's id for the call, best first, in lower case. */
+  idHeaders: readonly string[];
+  /** The request member that holds the caller's data, which may be huge. */
+  bulkField: string;
+  /** Request headers with this prefix are also stored as tags. */
+  tagHeaderPrefix?: string;
+  /** Undefined when the body does not have this format's shape. */
+  readRequest(body: JsonObject, keysOf: KeysOf): RequestReading | undefined;
+  readReply(body: JsonObject, request: RequestContext, keysOf: KeysOf): ReplyReading | undefined;
+  /** Present for a format that streams its replies. */
+  readEvents?(): EventReader;
+  /** decilog's own error, in the shape this format's clients read. */
+  errorBody(error: OwnError): JsonObject;
+}

@@ -1,0 +1,214 @@
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
+import type { Readable } from "node:stream";
+import type { Dispatcher } from "undici";
+import type { ThrottledLog } from "../log.js";
+import type { Connections, Sending } from "./connections.js";
+import { replyHeadersFor, requestHeadersFor } from "./headers.js";
+import { bodyTooLarge, failureOf, type OwnError, sendOwnError, upstreamError } from "./own-errors.js";
+import { ReplyWriter, type ReplyWriterEvents } from "./reply-writer.js";
+import type { CallMeter, CallTap, Route, Tap, TappedCall } from "./tap.js";
+import { relayUpload, type UploadEvents } from "./upload.js";
+
+/** How long an answer that nobody waits for is still awaited, because it is billed. */
+const ABANDONED_WAIT_MS = 30_000;
+/** nginx's code for a client that left before any reply. */
+const CLIENT_LEFT = 499;
+
+export interface Forwarding {
+  tap: Tap;
+  connections: Connections;
+  warn: ThrottledLog;
+  /** The call needs nothing more from the upstream or the spool. */
+  onSettled(): void;
+}
+
+/** One call, top to bottom: the upload, the reply, and the ways either can fail. It is never retried. */
+export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.DispatchHandler, ReplyWriterEvents {
+  private readonly meter: CallMeter;
+  private readonly callTap?: CallTap;
+  private readonly writer: ReplyWriter;
+  private abortUpstream?: (reason?: Error) => void;
+  private resumeUpstream?: () => void;
+  private abandonTimer?: NodeJS.Timeout;
+  private status = 0;
+  /** Bytes of the reply still to come; unknown without a length. */
+  private remaining = Number.POSITIVE_INFINITY;
+  /** Nothing more is wanted from the upstream. */
+  private over = false;
+  private sentAt = 0;
+  private pausedAt = 0;
+  private pausedMs = 0;
+  private lastByteAt = 0;
+  private overheadMs = 0;
+
+  constructor(
+    private readonly request: IncomingMessage,
+    private readonly response: ServerResponse,
+    readonly route: Route,
+    private readonly forwarding: Forwarding,
+  ) {
+    this.meter = forwarding.tap.meter(route.upstream);
+    this.callTap = request.method === "POST" ? forwarding.tap.open(this) : undefined;
+    this.writer = new ReplyWriter(response, this, route.upstream.timeoutMs);
+  }
+
+  get requestHeaders(): IncomingHttpHeaders {
+    return this.request.headers;
+  }
+
+  latencyMs(): number {
+    return Math.max(0, (this.lastByteAt || this.pausedAt || performance.now()) - this.sentAt - this.pausedMs);
+  }
+
+  start(): void {
+    // The request, unlike a reply queued behind another, always hears of its connection closing.
+    const watched = this.response.socket ? this.response : this.request.socket;
+    watched.on("close", () => this.onClientClosed());
+    relayUpload(this.request, this.route.maxBodyBytes, this);
+  }
+
+  // The upload.
+
+  onUploadData(chunk: Buffer): void {
+    this.callTap?.requestData(chunk);
+  }
+
+  onUploadEnd(): void {
+    if (this.status) return;
+    const receivedAt = performance.now();
+    this.callTap?.requestEnd();
+    // The clock starts at the last byte, so that a slow upload is not the upstream's latency.
+    this.sentAt = performance.now();
+    this.overheadMs = this.sentAt - receivedAt;
+  }
+
+  onUploadTooLarge(): void {
+    this.fail(bodyTooLarge(this.route));
+  }
+
+  send(body: Buffer | Readable | null): void {
+    if (this.over) return;
+    const { upstream, project, path } = this.route;
+    const apiKey = upstream.apiKey?.projects.has(project.name) ? upstream.apiKey.value : undefined;
+    const headers = requestHeadersFor(this.request.rawHeaders, apiKey);
+    const sending: Sending = {
+      origin: upstream.origin,
+      path,
+      method: this.request.method as string,
+      headers,
+      exactHeaders: headers,
+      body,
+      idempotent: false,
+      headersTimeout: upstream.timeoutMs,
+      bodyTimeout: upstream.timeoutMs,
+    };
+    this.sentAt ||= performance.now();
+    try {
+      this.forwarding.connections.to(upstream.origin).dispatch(sending, this);
+    } catch (error) {
+      this.onError(error as Error);
+    }
+  }
+
+  // The reply. These are undici's low-level hooks, the only ones that give headers as they were sent.
+
+  onConnect(abort: (reason?: Error) => void): void {
+    this.abortUpstream = abort;
+    if (this.over) abort();
+  }
+
+  onHeaders(status: number, rawHeaders: Buffer[], resume: () => void, statusText: string): boolean {
+    if (status < 200 || this.over) return true;
+    const { headers, contentLength } = replyHeadersFor(rawHeaders);
+    this.status = status;
+    this.resumeUpstream = resume;
+    this.meter.replied(status);
+    if (status >= 400) this.meter.upstreamFailed("status", status);
+    const head = { status, statusText: asSent(statusText), headers, contentLength };
+    this.writer.start(head, this.callTap?.replyStart(status, headers));
+
+    const hasBody = status !== 204 && status !== 304 && this.request.method !== "HEAD";
+    if (!hasBody || contentLength !== undefined) this.remaining = hasBody ? Number(contentLength) : 0;
+    // Ending here also hides the error that undici raises after a 304 with a length.
+    if (this.remaining === 0) this.endReply(undefined);
+    return true;
+  }
+
+  onData(chunk: Buffer): boolean {
+    if (this.over || chunk.length === 0) return true;
+    const read = this.callTap?.replyData(chunk);
+    this.remaining -= chunk.length;
+    if (this.remaining === 0) {
+      this.writer.hold(read);
+      this.endReply(chunk);
+      return true;
+    }
+    this.writer.write(chunk, read);
+    if (!this.writer.isBackedUp || this.callTap?.keepsReply || this.response.destroyed) return true;
+    this.pausedAt ||= performance.now();
+    return false;
+  }
+
+  onWritable(): void {
+    if (!this.pausedAt || this.over) return;
+    this.pausedMs += performance.now() - this.pausedAt;
+    this.pausedAt = 0;
+    this.resumeUpstream?.();
+  }
+
+  onComplete(): void {
+    if (!this.over) this.endReply(undefined);
+  }
+
+  private endReply(lastChunk: Buffer | undefined): void {
+    this.over = true;
+    this.lastByteAt = performance.now();
+    clearTimeout(this.abandonTimer);
+    this.writer.end(lastChunk, this.callTap?.replyEnd());
+  }
+
+  onReplySent(): void {
+    this.meter.timed(this.latencyMs(), this.overheadMs + performance.now() - this.lastByteAt);
+    this.forwarding.onSettled();
+  }
+
+  // The failures.
+
+  onError(cause: Error): void {
+    if (this.over) return;
+    const { upstream } = this.route;
+    const failure = failureOf(cause, this.abortUpstream !== undefined);
+    const error = upstreamError(upstream, failure, cause);
+    this.meter.upstreamFailed(failure, error.status);
+    this.forwarding.warn(`${upstream.name} ${failure}`, { upstream: upstream.name, reason: failure }, error.message);
+    this.abortUpstream = undefined;
+    this.fail(error);
+  }
+
+  private onClientClosed(): void {
+    if (this.response.writableEnded) return;
+    void Promise.resolve(this.callTap?.clientLeft()).then((isBilled) => {
+      if (this.over) return;
+      if (!isBilled || this.pausedAt) this.fail(undefined);
+      else this.abandonTimer = setTimeout(() => this.fail(undefined), ABANDONED_WAIT_MS);
+    });
+  }
+
+  private fail(error: OwnError | undefined): void {
+    if (this.over) return;
+    this.over = true;
+    clearTimeout(this.abandonTimer);
+    this.abortUpstream?.();
+    // Once the reply has begun, only a cut connection tells the client that it is not whole.
+    if (this.status) this.response.destroy();
+    else if (error && !this.response.destroyed) sendOwnError(this.request, this.response, error, this.forwarding.tap);
+    else this.meter.replied(CLIENT_LEFT);
+    void Promise.resolve(this.callTap?.cutShort()).then(this.forwarding.onSettled);
+  }
+}
+
+/** undici reads the reason phrase as UTF-8; Node writes it as Latin-1 and refuses control characters. */
+function asSent(statusText: string): string {
+  if (!/[^ -~]/.test(statusText)) return statusText;
+  return Buffer.from(statusText).toString("latin1").replace(/[^\t -~\x80-\xff]/g, " ");
+}

@@ -1,0 +1,74 @@
+/** Headers are flat lists of names and values, so that order, letter case and repeats survive. */
+
+// RFC 9110 section 7.6.1.
+const HOP_BY_HOP = new Set(["connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"]);
+const CREDENTIALS = new Set(["authorization", "x-api-key"]);
+
+export function requestHeadersFor(raw: readonly string[], apiKey: string | undefined): string[] {
+  const headers = endToEnd(raw, isForProxy);
+  return apiKey === undefined ? headers : withCredential(headers, apiKey);
+}
+
+export interface ReplyHeaders {
+  headers: string[];
+  contentLength?: string;
+}
+
+/** `Content-Length` is given apart and must go last: Node re-encodes a `Content-Disposition` that follows it. */
+export function replyHeadersFor(raw: readonly Buffer[]): ReplyHeaders {
+  const texts = raw.map((bytes) => bytes.toString("latin1"));
+  return { headers: endToEnd(texts, isContentLength), contentLength: headerValue(texts, "content-length") };
+}
+
+/** The first value under a name, which is given in lower case. */
+export function headerValue(headers: readonly string[], name: string): string | undefined {
+  for (let at = 0; at < headers.length; at += 2) {
+    const candidate = headers[at] as string;
+    if (candidate.length === name.length && candidate.toLowerCase() === name) return headers[at + 1];
+  }
+  return undefined;
+}
+
+/** Adds a header in place of any of that name, such as the ids of another decilog further upstream. */
+export function withHeader(headers: string[], name: string, value: string): string[] {
+  const lower = name.toLowerCase();
+  const others = headerValue(headers, lower) === undefined ? headers : endToEnd(headers, (other) => other === lower);
+  others.push(name, value);
+  return others;
+}
+
+function isForProxy(name: string): boolean {
+  return name === "host" || name === "expect" || name.startsWith("x-trimset-");
+}
+
+function isContentLength(name: string): boolean {
+  return name === "content-length";
+}
+
+function endToEnd(raw: readonly string[], isDropped: (lowerCaseName: string) => boolean): string[] {
+  const kept: string[] = [];
+  let named: Set<string> | undefined;
+  for (let at = 0; at < raw.length; at += 2) {
+    const name = raw[at] as string;
+    const value = raw[at + 1] as string;
+    const lower = name.toLowerCase();
+    if (lower === "connection" && value !== "keep-alive") {
+      named ??= new Set();
+      for (const token of value.split(",")) named.add(token.trim().toLowerCase());
+    } else if (!HOP_BY_HOP.has(lower) && !lower.startsWith("proxy-") && !isDropped(lower)) {
+      kept.push(name, value);
+    }
+  }
+  // The length frames the body, whatever `Connection` says of it.
+  named?.delete("content-length");
+  return named ? endToEnd(kept, (name) => named.has(name)) : kept;
+}
+
+/** The key goes where the app put its own: Anthropic's clients use `x-api-key`, the rest a bearer token. */
+function withCredential(headers: string[], apiKey: string): string[] {
+  const others = endToEnd(headers, (name) => CREDENTIALS.has(name));
+  const usesKeyHeader = headerValue(headers, "x-api-key") !== undefined;
+  if (usesKeyHeader) others.push("x-api-key", apiKey);
+  if (!usesKeyHeader || headerValue(headers, "authorization") !== undefined) others.push("Authorization", `Bearer ${apiKey}`);
+  return others;
+}

@@ -1,0 +1,57 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Config, Project, Upstream } from "../config/types.js";
+
+export type Eventually<T> = T | Promise<T>;
+
+/** Where a call goes and whose it is. */
+export interface Route {
+  config: Config;
+  upstream: Upstream;
+  project: Project;
+  keyName?: string;
+  /** The path and query to send. */
+  path: string;
+  maxBodyBytes: number;
+}
+
+export interface TappedCall {
+  readonly route: Route;
+  readonly requestHeaders: IncomingHttpHeaders;
+  /** The upstream's time so far, without the time spent waiting for the client. */
+  latencyMs(): number;
+}
+
+/** Sees one POST's bytes. No method throws, and no promise rejects. */
+export interface CallTap {
+  /** While true the whole reply is being kept anyway, so a slow client need not slow the upstream. */
+  readonly keepsReply: boolean;
+  requestData(chunk: Buffer): void;
+  requestEnd(): void;
+  /** Gives a header to add to the reply. */
+  replyStart(status: number, headers: readonly string[]): Eventually<[name: string, value: string] | undefined>;
+  /** The chunk is held back until the promise resolves. */
+  replyData(chunk: Buffer): Promise<unknown> | undefined;
+  /** The end of the reply is held back until the promise resolves. */
+  replyEnd(): Promise<unknown> | undefined;
+  /** Whether the reply is still worth waiting for. */
+  clientLeft(): Eventually<boolean>;
+  /** The call ends without a whole reply. */
+  cutShort(): Promise<unknown> | undefined;
+}
+
+export type UpstreamFailure = "timeout" | "connect" | "reset";
+
+/** Counts the calls to one upstream. */
+export interface CallMeter {
+  replied(status: number): void;
+  upstreamFailed(reason: UpstreamFailure | "status", code: number): void;
+  timed(upstreamMs: number, overheadMs: number): void;
+}
+
+/** All that the proxy knows of formats, records and metrics. */
+export interface Tap {
+  open(call: TappedCall): CallTap;
+  meter(upstream: Upstream | undefined): CallMeter;
+  /** One of the proxy's own errors, as the clients of this upstream read errors. */
+  errorBody(style: Pick<Upstream, "format" | "plainErrors"> | undefined, error: { code: string; message: string }): string;
+}

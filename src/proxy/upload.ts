@@ -1,0 +1,57 @@
+import type { IncomingMessage } from "node:http";
+import { Readable } from "node:stream";
+
+export interface UploadEvents {
+  onUploadData(chunk: Buffer): void;
+  onUploadEnd(): void;
+  onUploadTooLarge(): void;
+  /** Called once, with the whole body if it came in one piece and else with a stream of it. */
+  send(body: Buffer | Readable | null): void;
+}
+
+/** Passes a request's body on as it comes, no faster than the upstream takes it. */
+export function relayUpload(request: IncomingMessage, maxBytes: number, events: UploadEvents): void {
+  const chunked = request.headers["transfer-encoding"] !== undefined;
+  const length = chunked ? undefined : Number(request.headers["content-length"] ?? 0);
+  if (length === 0) {
+    events.onUploadEnd();
+    events.send(null);
+    return;
+  }
+
+  let received = 0;
+  let stream: Readable | undefined;
+  const push = (chunk: Buffer | null): void => {
+    if (!stream) {
+      // undici destroys the stream it is given, so it must not be the client's own.
+      // In object mode it never takes what is buffered for the body's length.
+      stream = new Readable({ objectMode: true, read: () => void request.resume() });
+      stream.on("close", () => request.resume()).on("error", () => {});
+      events.send(stream);
+    }
+    if (!stream.destroyed && !stream.push(chunk) && chunk) request.pause();
+  };
+
+  request.on("data", (chunk: Buffer) => {
+    if (received > maxBytes) return;
+    received += chunk.length;
+    if (received > maxBytes) {
+      events.onUploadTooLarge();
+      return;
+    }
+    events.onUploadData(chunk);
+    if (received === length) events.onUploadEnd();
+    if (chunk.length === length) {
+      events.send(chunk);
+      return;
+    }
+    push(chunk);
+    if (received === length) push(null);
+  });
+  if (!chunked) return;
+  request.on("end", () => {
+    if (received > maxBytes) return;
+    events.onUploadEnd();
+    push(null);
+  });
+}

@@ -1,0 +1,45 @@
+import type { Transform } from "node:stream";
+import { codingsOf, createStreamDecoder } from "../formats/body/decode.js";
+import type { WireFormat } from "../formats/format.js";
+import { EventStream } from "./reading/event-stream.js";
+
+/** A stream of events on its way to the client, read through its compression if it has any. */
+export class StreamedReply {
+  readonly events: EventStream;
+
+  private constructor(
+    format: WireFormat,
+    private readonly decoder?: Transform,
+  ) {
+    this.events = new EventStream(format);
+    // Events that cannot be decoded still reach the client; the record has the usage seen before them.
+    decoder?.on("data", (bytes: Buffer) => this.events.feed(bytes)).on("error", () => {});
+  }
+
+  /** Undefined where the compression cannot be undone a chunk at a time. */
+  static open(format: WireFormat, contentEncoding: string | undefined): StreamedReply | undefined {
+    const [coding, ...more] = codingsOf(contentEncoding);
+    if (coding === undefined) return new StreamedReply(format);
+    const decoder = more.length === 0 ? createStreamDecoder(coding) : undefined;
+    return decoder && new StreamedReply(format, decoder);
+  }
+
+  /** Gives a promise if the chunk's events are not read yet. */
+  feed(chunk: Buffer): Promise<void> | undefined {
+    const { decoder } = this;
+    if (!decoder) return void this.events.feed(chunk);
+    if (decoder.destroyed) return undefined;
+    return new Promise((resolve) => {
+      // A decoder that fails never calls back.
+      const done = (): void => {
+        decoder.off("close", done);
+        resolve();
+      };
+      decoder.setMaxListeners(0).on("close", done).write(chunk, done);
+    });
+  }
+
+  close(): void {
+    this.decoder?.destroy();
+  }
+}

@@ -1,0 +1,133 @@
+import { messageOf } from "../errors.js";
+import { definitionLine, recordLine } from "./line.js";
+import { OpenSegment } from "./open-segment.js";
+import { SealedSegments } from "./sealed-segments.js";
+import type { Backlog, Batch, DropReason, SpoolEvents } from "./types.js";
+
+/** A segment is one batch for the database. */
+const SEGMENT_BYTES = 1024 * 1024;
+
+interface Question {
+  questionId: string;
+  json: string;
+}
+
+/** The records of one turn of the event loop. */
+interface Group {
+  lines: string;
+  records: number;
+  decisions: number;
+  questions: Map<string, string>;
+  written: Promise<boolean>;
+}
+
+/**
+ * The crash-safe queue between the proxy and the database.
+ *
+ * - When `append` resolves with true, the record outlives the process; within 200 ms it outlives a power cut.
+ * - A segment holds the definitions of all its records, and is deleted only after they are committed.
+ * - A file is written by one run only, and never again after an error.
+ * - When there is no room the newest records are dropped and counted. Nothing here throws into a call.
+ */
+export class Spool implements Backlog {
+  private segment?: OpenSegment;
+  private group?: Group;
+  private closings: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly sealed: SealedSegments,
+    readonly maxBytes: number,
+    private readonly events: SpoolEvents,
+  ) {}
+
+  /** The caller must hold the data folder's lock. */
+  static async open(folder: string, maxBytes: number, events: SpoolEvents): Promise<Spool> {
+    return new Spool(await SealedSegments.open(folder, events), maxBytes, events);
+  }
+
+  get bytes(): number {
+    return this.sealed.bytes + (this.segment?.bytes ?? 0);
+  }
+
+  get sealedCount(): number {
+    return this.sealed.count;
+  }
+
+  get oldestAgeMs(): number {
+    return Math.max(0, Date.now() - (this.sealed.oldestWrittenAt ?? this.segment?.openedAt ?? Date.now()));
+  }
+
+  append(recordJson: string, decisions: number, questions: readonly Question[]): Promise<boolean> {
+    const group = this.group ?? this.startGroup();
+    group.lines += recordLine(recordJson, decisions);
+    group.records++;
+    group.decisions += Math.max(1, decisions);
+    for (const { questionId, json } of questions) group.questions.set(questionId, json);
+    return group.written;
+  }
+
+  oldest(): Promise<Batch | undefined> {
+    if (this.sealed.count === 0) this.seal();
+    return this.sealed.oldest();
+  }
+
+  /** Syncs everything, and gives the number of records that stay on disk. */
+  async close(): Promise<number> {
+    await this.group?.written;
+    this.seal();
+    await this.closings;
+    return this.sealed.countRecords();
+  }
+
+  private startGroup(): Group {
+    const written = new Promise<boolean>((resolve) => setImmediate(() => resolve(this.write(group))));
+    const group: Group = { lines: "", records: 0, decisions: 0, questions: new Map(), written };
+    this.group = group;
+    return group;
+  }
+
+  private write(group: Group): boolean {
+    this.group = undefined;
+    let definitions = "";
+    for (const [questionId, json] of group.questions) {
+      if (!this.segment?.defined.has(questionId)) definitions += definitionLine(questionId, json);
+    }
+    const bytes = Buffer.from(definitions + group.lines);
+    if (this.bytes + bytes.length > this.maxBytes) return this.drop(group, "spool_full", "it is at `spool_max_mb`");
+    try {
+      const segment = this.segment ?? this.openSegment();
+      segment.write(bytes, group.records);
+      if (definitions) for (const questionId of group.questions.keys()) segment.defined.add(questionId);
+      if (segment.bytes >= SEGMENT_BYTES) this.seal();
+      return true;
+    } catch (error) {
+      this.seal();
+      return this.drop(group, "disk_error", messageOf(error));
+    }
+  }
+
+  private openSegment(): OpenSegment {
+    const segment = new OpenSegment(this.sealed.nextPath(), (error) => {
+      this.events.trouble("sync", `Cannot sync the spool to disk: ${messageOf(error)}`);
+      if (this.segment === segment) this.seal();
+    });
+    this.segment = segment;
+    return segment;
+  }
+
+  private seal(): void {
+    const { segment } = this;
+    if (!segment) return;
+    this.segment = undefined;
+    const { path, bytes, records, openedAt } = segment;
+    if (bytes > 0) this.sealed.add({ path, bytes, records, writtenAt: openedAt });
+    const closing = segment.close();
+    this.closings = this.closings.then(() => closing);
+  }
+
+  private drop(group: Group, reason: DropReason, cause: string): false {
+    this.events.dropped(reason, group.decisions);
+    this.events.trouble(reason, `Records are being dropped, because the spool takes no more: ${cause}.`);
+    return false;
+  }
+}
