@@ -56,6 +56,8 @@ export interface Config {
   /** Memory for copies of bodies, across all calls. */
   copyMaxBytes: number;
   shutdown: { delayMs: number; callsMs: number; drainMs: number };
+  /** `auth: none`: listening beyond loopback without keys is meant. */
+  openToAll: boolean;
   allowedHosts: ReadonlySet<string>;
   upstreams: ReadonlyMap<string, Upstream>;
   projects: ReadonlyMap<string, Project>;

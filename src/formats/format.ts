@@ -72,6 +72,8 @@ export interface WireFormat {
   bulkField: string;
   /** Request headers with this prefix are also stored as tags. */
   tagHeaderPrefix?: string;
+  /** What an app sets to point this format's usual client at a base URL. */
+  appSetting(url: string): string;
   /** Undefined when the body does not have this format's shape. */
   readRequest(body: JsonObject, keysOf: KeysOf): RequestReading | undefined;
   readReply(body: JsonObject, request: RequestContext, keysOf: KeysOf): ReplyReading | undefined;

@@ -61,10 +61,15 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
   }
 
   start(): void {
-    // The request, unlike a reply queued behind another, always hears of its connection closing.
-    const watched = this.response.socket ? this.response : this.request.socket;
-    watched.on("close", () => this.onClientClosed());
-    relayUpload(this.request, this.route.maxBodyBytes, this);
+    const { request, response } = this;
+    const onClosed = (): void => this.onClientClosed();
+    response.on("close", onClosed);
+    if (!response.socket) {
+      // A pipelined reply hears nothing of its connection until its turn comes.
+      const socket = request.socket.setMaxListeners(0).on("close", onClosed);
+      response.on("socket", () => socket.off("close", onClosed));
+    }
+    relayUpload(request, this.route.maxBodyBytes, this);
   }
 
   // The upload.

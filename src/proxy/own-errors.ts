@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Upstream } from "../config/types.js";
 import { codeOf, messageOf } from "../errors.js";
-import type { Route, Tap, UpstreamFailure } from "./tap.js";
+import type { ErrorStyle, Route, Tap, UpstreamFailure } from "./tap.js";
 
 /** The closed list of the proxy's own errors. */
 const STATUS_OF = {
@@ -25,7 +25,7 @@ export class OwnError {
     cause: string,
     /** The upstream the call was meant for. */
     readonly upstream?: Upstream,
-    readonly style: Pick<Upstream, "format" | "plainErrors"> | undefined = upstream,
+    readonly style: ErrorStyle | undefined = upstream,
   ) {
     this.status = STATUS_OF[code];
     this.message = `decilog: ${cause}`;

@@ -39,6 +39,9 @@ export interface CallTap {
   cutShort(): Promise<unknown> | undefined;
 }
 
+/** What decides the shape of an error body. */
+export type ErrorStyle = Pick<Upstream, "format"> & { plainErrors?: boolean };
+
 export type UpstreamFailure = "timeout" | "connect" | "reset";
 
 /** Counts the calls to one upstream. */
@@ -53,5 +56,5 @@ export interface Tap {
   open(call: TappedCall): CallTap;
   meter(upstream: Upstream | undefined): CallMeter;
   /** One of the proxy's own errors, as the clients of this upstream read errors. */
-  errorBody(style: Pick<Upstream, "format" | "plainErrors"> | undefined, error: { code: string; message: string }): string;
+  errorBody(style: ErrorStyle | undefined, error: { code: string; message: string }): string;
 }

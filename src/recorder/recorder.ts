@@ -49,7 +49,7 @@ export class Recorder {
   unrecorded(upstream: string, { unrecorded: reason, cause }: Unrecorded): void {
     this.metrics.upstream(upstream).unrecorded(reason);
     if (reason === "not_a_decision") return;
-    this.warn(`${upstream} ${reason}`, { upstream, reason }, `A call was forwarded but not recorded: ${cause}.`);
+    this.warn(`${upstream} ${reason}`, { upstream, reason }, `A call was not recorded: ${cause}.`);
   }
 
   onDroppedFor(upstream: string): OnDropped {

@@ -1,0 +1,42 @@
+import { Hono } from "hono";
+import type { Registry } from "prom-client";
+import type { Config } from "../config/types.js";
+import type { Log } from "../log.js";
+import type { Recorder } from "../recorder/recorder.js";
+import type { Database } from "../store/database.js";
+import { type AdminEnv, authenticate, requireScope } from "./auth.js";
+import { ApiError, errorReply } from "./errors.js";
+import { exchangesRoutes } from "./exchanges.js";
+
+export interface AdminParts {
+  currentConfig(): Config;
+  isReady(): boolean;
+  proxyUrl: string;
+  registry: Registry;
+  recorder: Recorder;
+  database: Database;
+  log: Log;
+}
+
+export function adminApp(parts: AdminParts): Hono<AdminEnv> {
+  const { registry, recorder, log } = parts;
+  const app = new Hono<AdminEnv>();
+  // Probes come with no key and under any host name.
+  app.get("/healthz", (context) => context.json({ status: "ok" }));
+  app.get("/readyz", (context) =>
+    parts.isReady() ? context.json({ status: "ready" }) : context.json({ status: "stopping" }, 503),
+  );
+
+  app.use(authenticate(parts.currentConfig));
+  app.get("/metrics", requireScope("metrics"), async (context) =>
+    context.body(await registry.metrics(), 200, { "Content-Type": registry.contentType }),
+  );
+  app.route("/", exchangesRoutes(recorder));
+
+  app.onError((error, context) => errorReply(error, context, log));
+  app.notFound((context) => {
+    const message = `no such route on the admin port; calls to a model go to the proxy port, ${parts.proxyUrl}`;
+    return errorReply(new ApiError(404, "not_found", message), context, log);
+  });
+  return app;
+}
