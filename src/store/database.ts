@@ -32,15 +32,15 @@ const MAX_CONNECTIONS = 8;
 
 export function connectTo(server: Server): Database {
   const pool = new Pool(server.connect, MAX_CONNECTIONS);
+  let started = false;
   let closed = false;
 
   async function run<T>(work: (tx: Transaction) => Promise<T>, options: Settled, timer: Timer): Promise<T> {
     for (let attemptsLeft = server.attempts; ; ) {
       if (closed || timer.expired) throw new DatabaseUnavailable(`the ${server.name} was closed`);
-      const { client, reused } = await pool.borrow();
+      const { client, reused } = pool.borrow();
       let begun = false;
       timer.onExpiry = () => pool.discard(client);
-      if (closed || timer.expired) pool.discard(client);
       try {
         return await inTransaction(client, options, (tx) => {
           begun = true;
@@ -52,7 +52,8 @@ export function connectTo(server: Server): Database {
         if (begun && (wroteInReadOnly || !isPassing(error))) throw error;
         pool.discard(client);
         // A connection that died while idle says nothing about the server.
-        if (begun || (!reused && --attemptsLeft === 0)) throw unavailable(server.name, error);
+        if (begun || error instanceof DatabaseUnavailable || (!reused && --attemptsLeft === 0))
+          throw unavailable(server.name, error);
       } finally {
         timer.onExpiry = undefined;
         pool.giveBack(client);
@@ -61,7 +62,9 @@ export function connectTo(server: Server): Database {
   }
 
   return {
-    transaction(work, { timeoutMs = DEFAULT_TIMEOUT_MS, readOnly = false } = {}) {
+    async transaction(work, { timeoutMs = DEFAULT_TIMEOUT_MS, readOnly = false } = {}) {
+      if (!started) await server.start?.();
+      started = true;
       return new Promise((resolve, reject) => {
         const timer: Timer = { expired: false };
         const expire = (): void => {
@@ -71,7 +74,7 @@ export function connectTo(server: Server): Database {
         };
         const timeout = timeoutMs > 0 ? setTimeout(expire, timeoutMs) : undefined;
         pool
-          .inTurn(() => run(work, { timeoutMs, readOnly }, timer))
+          .inTurn(() => run(work, { timeoutMs: server.hasTimers ? timeoutMs : 0, readOnly }, timer))
           .then(resolve, reject)
           .finally(() => clearTimeout(timeout));
       });
@@ -98,7 +101,7 @@ function inTransaction<T>(client: Sql, options: Settled, work: (tx: Transaction)
     await tx.execute(`
       set local search_path = decilog, public; set local time zone 'UTC'; set local datestyle = 'ISO';
       set local statement_timeout = ${limit}; set local idle_in_transaction_session_timeout = ${limit};
-      ${options.readOnly ? "set transaction read only" : ""}`);
+      set transaction isolation level read committed${options.readOnly ? ", read only" : ""}`);
     return work(tx);
   });
 }

@@ -47,6 +47,10 @@ async function findPending(tx: Transaction): Promise<string[]> {
 }
 
 async function applyPending(tx: Transaction): Promise<string[]> {
+  const [row] = await tx.execute<{ server_encoding: string }>(sql`show server_encoding`);
+  if (row && !["UTF8", "SQL_ASCII"].includes(row.server_encoding)) {
+    throw new DatabaseUnusable(`the database's encoding is ${row.server_encoding}; create one with ENCODING 'UTF8'`);
+  }
   // A long wait for a table would block everyone queued behind it.
   await tx.execute(sql`set local lock_timeout = '10s'`);
   await tx.execute(sql`select pg_advisory_xact_lock(hashtext('decilog.migrate'))`);

@@ -11,7 +11,7 @@ export class Pool {
   #free: number;
 
   constructor(
-    private readonly connect: () => Promise<Sql>,
+    private readonly connect: () => Sql,
     size: number,
   ) {
     this.#free = size;
@@ -30,9 +30,9 @@ export class Pool {
     }
   }
 
-  async borrow(): Promise<{ client: Sql; reused: boolean }> {
+  borrow(): { client: Sql; reused: boolean } {
     const idle = this.#idle.pop();
-    const client = idle ?? (await this.connect());
+    const client = idle ?? this.connect();
     this.#open.add(client);
     return { client, reused: idle !== undefined };
   }

@@ -8,7 +8,11 @@ export interface Server {
   name: string;
   /** How often to try a new connection that fails before any work was sent on it. */
   attempts: number;
-  connect(): Promise<Sql>;
+  /** Whether it can time out a statement or an idle transaction itself. */
+  hasTimers: boolean;
+  /** Awaited before the first transaction, outside its deadline. */
+  start?(): Promise<void>;
+  connect(): Sql;
   close?(): Promise<void>;
 }
 
@@ -49,6 +53,7 @@ export function serverAt(url: string): Server {
   return {
     name: `database "${database}" at ${path || `${host[0]}:${port[0]}`}`,
     attempts: 1,
-    connect: async () => create(),
+    hasTimers: true,
+    connect: create,
   };
 }

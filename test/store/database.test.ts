@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { DatabaseUnavailable } from "../../src/store/database.js";
 import { hasPostgres, openTestDatabase } from "../support/postgres.js";
 
-describe.each(hasPostgres ? ["postgres"] : [])("a transaction on %s", (kind) => {
+describe.each(hasPostgres ? ["embedded", "postgres"] : ["embedded"])("a transaction on %s", (kind) => {
   let database;
   const run = (statement, options) => database.transaction((tx) => tx.execute(statement), options);
 

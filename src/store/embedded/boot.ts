@@ -1,0 +1,94 @@
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { type Extension, PGlite } from "@electric-sql/pglite";
+import { POSTGRES_MAJOR } from "./version.js";
+
+const SETTINGS = {
+  search_path: "decilog,public",
+  // The default, fdatasync, does nothing in WebAssembly.
+  wal_sync_method: "fsync",
+  max_wal_size: "128MB",
+  work_mem: "32MB",
+};
+
+interface NodeFs {
+  stream_ops: { fsync?: (stream: { nfd: number }) => void };
+  tryFSOperation(operation: () => void): void;
+}
+
+/** PGlite's file system ignores fsync. This goes in before Postgres starts, so that recovery syncs too. */
+const realFsync: Extension = {
+  name: "fsync",
+  async setup(_pglite, options) {
+    const patch = ({ NODEFS }: { NODEFS: NodeFs }): void => {
+      NODEFS.stream_ops.fsync = (stream) => NODEFS.tryFSOperation(() => fsyncSync(stream.nfd));
+    };
+    return { emscriptenOpts: { ...options, preRun: [...options.preRun, patch] } };
+  },
+};
+
+/** Opens the database in `folder`, creating it if need be. The caller holds the folder's lock. */
+export async function boot(folder: string): Promise<PGlite> {
+  // While this file exists the folder is half made, and has never held a record.
+  const unfinished = `${folder}.unfinished`;
+  if (existsSync(unfinished)) rmSync(folder, { recursive: true, force: true });
+  const isNew = !existsSync(folder) || readdirSync(folder).length === 0;
+  if (isNew) {
+    writeFileSync(unfinished, "");
+    sync(dirname(folder));
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } else {
+    checkVersion(folder);
+  }
+  const pglite = await start(folder);
+  if (isNew) {
+    for (const entry of [...readdirSync(folder, { recursive: true, encoding: "utf8" }), "."]) sync(join(folder, entry));
+    rmSync(unfinished);
+    sync(dirname(folder));
+  }
+  return pglite;
+}
+
+function checkVersion(folder: string): void {
+  const major = readFileSync(join(folder, "PG_VERSION"), "utf8").trim();
+  if (major === POSTGRES_MAJOR) return;
+  throw new Error(
+    `Postgres ${major} made it and this decilog embeds ${POSTGRES_MAJOR}; run "decilog move" with the decilog that made it`,
+  );
+}
+
+async function start(folder: string): Promise<PGlite> {
+  let complaint: string | undefined;
+  try {
+    return await PGlite.create({
+      dataDir: folder,
+      startParams: [
+        ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
+        ...Object.entries(SETTINGS).flatMap(([name, value]) => ["-c", `${name}=${value}`]),
+      ],
+      extensions: { realFsync },
+      onStderr(line) {
+        complaint ??= /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1];
+        return false;
+      },
+    });
+  } catch (error) {
+    throw complaint ? new Error(complaint) : error;
+  }
+}
+
+function sync(path: string): void {
+  const descriptor = openSync(path, "r");
+  fsyncSync(descriptor);
+  closeSync(descriptor);
+}

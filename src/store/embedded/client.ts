@@ -1,0 +1,110 @@
+import type { Socket } from "node:net";
+import type { Holder, Session } from "./session.js";
+import { POSTGRES_MAJOR } from "./version.js";
+import { CANCEL_REQUEST, ENCRYPTION_REQUESTS, fatal, greeting, Inbox, TERMINATE } from "./wire.js";
+
+/** How long a client may keep others waiting: idle in a transaction, and in one statement. */
+const MAX_IDLE_MS = 5000;
+const MAX_STATEMENT_MS = 10 * 60_000;
+/** A statement whose client has left gets this long to end by itself. */
+const ORPHAN_MS = 1000;
+
+/** One connection to the embedded database. */
+export class Client implements Holder {
+  readonly #inbox = new Inbox();
+  #wake?: () => void;
+  #gone = false;
+  /** Set only while this client has the session. */
+  #state?: { running: boolean; since: number };
+
+  constructor(
+    private readonly socket: Socket,
+    private readonly session: Session,
+  ) {
+    socket.on("data", (chunk) => {
+      this.#inbox.push(chunk);
+      this.#wake?.();
+    });
+    socket.on("error", () => {});
+    socket.on("close", () => this.#leave());
+  }
+
+  /** Serves the connection to its end. `cancel` is told which client a cancel request names. */
+  async serve(id: number, cancel: (id: number) => void): Promise<void> {
+    try {
+      let packet = await this.#next(false);
+      while (packet && ENCRYPTION_REQUESTS.includes(packet.readInt32BE(4))) {
+        this.socket.write("N");
+        packet = await this.#next(false);
+      }
+      if (packet?.readInt32BE(4) === CANCEL_REQUEST) return cancel(packet.readInt32BE(8));
+      this.socket.write(greeting(id, POSTGRES_MAJOR));
+      while (!this.#gone) {
+        const first = await this.#next(true);
+        if (first) await this.session.lend(this, () => this.#transact(first));
+      }
+    } catch {
+      // The engine has ended, or the bytes were not Postgres's protocol. Either way the connection is over.
+    } finally {
+      this.socket.destroySoon();
+    }
+  }
+
+  hurry(): void {
+    if (!this.#state) return;
+    const waited = performance.now() - this.#state.since;
+    if (this.#state.running && waited > MAX_STATEMENT_MS) {
+      this.dismiss("57014", `a statement kept the embedded database from others for ${MAX_STATEMENT_MS / 1000} s`);
+    } else if (!this.#state.running && waited > MAX_IDLE_MS) {
+      this.dismiss("25P03", `rolled back: the embedded database has one session, and this transaction sat idle in it`);
+    }
+  }
+
+  cancel(): void {
+    if (this.#state?.running) this.dismiss("57014", "cancelled; the embedded database does that by disconnecting");
+  }
+
+  dismiss(code: string, reason: string): void {
+    if (this.#gone) return;
+    this.socket.write(fatal(code, reason));
+    this.socket.destroySoon();
+    this.#leave();
+  }
+
+  async #transact(first: Buffer): Promise<boolean> {
+    if (this.#gone) return true;
+    try {
+      for (let message: Buffer | undefined = first; message; message = await this.#next(true)) {
+        this.#state = { running: true, since: performance.now() };
+        // A copy, because a view would take all of its buffer to the other thread.
+        const order = new Uint8Array(message);
+        if (await this.session.engine.run(order, (output) => this.#gone || this.socket.write(output))) return true;
+        this.#state = { running: false, since: performance.now() };
+      }
+      return false;
+    } finally {
+      this.#state = undefined;
+    }
+  }
+
+  /** The next message, or undefined once the client has left. */
+  async #next(typed: boolean): Promise<Buffer | undefined> {
+    while (!this.#gone) {
+      const message = this.#inbox.shift(typed);
+      if (typed && message?.[0] === TERMINATE) this.#leave();
+      else if (message) return message;
+      else {
+        await new Promise<void>((resolve) => {
+          this.#wake = resolve;
+        });
+      }
+    }
+    return undefined;
+  }
+
+  #leave(): void {
+    this.#gone = true;
+    this.#wake?.();
+    if (this.#state?.running) setTimeout(() => this.#state && this.session.engine.kill(), ORPHAN_MS).unref();
+  }
+}

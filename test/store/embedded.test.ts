@@ -1,0 +1,163 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import postgres from "postgres";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { POSTGRES_MAJOR } from "../../src/store/embedded/version.js";
+import { openDatabase } from "../../src/store/open.js";
+import { DatabaseUnavailable, DatabaseUnusable } from "../../src/store/unavailable.js";
+import { findProgram } from "../support/programs.js";
+
+const psql = findProgram("psql");
+const root = mkdtempSync(join(tmpdir(), "decilog-"));
+const template = join(root, "template");
+let copies = 0;
+
+const run = (database, statement, options) => database.transaction((tx) => tx.execute(statement), options);
+const count = async (database) => (await run(database, "select from notes")).length;
+
+/** An open database in a folder of its own, with an empty table `notes`. */
+async function fresh({ onTestFinished }, name = `copy${++copies}`) {
+  const dataDir = join(root, name);
+  cpSync(template, dataDir, { recursive: true });
+  const database = openDatabase({ dataDir });
+  onTestFinished(() => database.close());
+  await count(database);
+  return { database, dataDir };
+}
+
+function otherClient({ onTestFinished }, dataDir) {
+  const client = postgres({ host: dataDir, port: 5432, max: 1, prepare: false, ssl: false });
+  onTestFinished(() => client.end({ timeout: 0 }));
+  return client;
+}
+
+// The first start is killed half-way, so every test below also shows that this leaves a usable folder.
+beforeAll(async () => {
+  const script = `
+    const { openDatabase } = await import("./dist/store/open.js");
+    await openDatabase({ dataDir: process.argv[1] }).transaction(async () => {});`;
+  const first = spawn(process.execPath, ["--input-type=module", "-e", script, template]);
+  while (!existsSync(join(template, "postgres/base")) && first.exitCode === null) await sleep(2);
+  first.kill("SIGKILL");
+  await once(first, "exit");
+  expect(existsSync(join(template, "postgres.unfinished"))).toBe(true);
+  const database = openDatabase({ dataDir: template });
+  await run(database, "create table notes (note text)");
+  await database.close();
+}, 120_000);
+afterAll(() => rmSync(root, { recursive: true }));
+
+describe.concurrent("the embedded database", () => {
+  test("is the Postgres that we say, in files for its owner alone", async (context) => {
+    const { database, dataDir } = await fresh(context);
+    const [row] = await run(database, "show server_version");
+    expect(row.server_version.split(".")[0]).toBe(POSTGRES_MAJOR);
+    for (const path of [template, join(template, "postgres"), join(dataDir, ".s.PGSQL.5432")]) {
+      expect(statSync(path).mode & 0o077).toBe(0);
+    }
+  });
+
+  test("syncs its log to disk at every commit", async () => {
+    const dataDir = join(root, "syncing");
+    cpSync(template, dataDir, { recursive: true });
+    const script = `
+      import fs from "node:fs";
+      let syncs = 0;
+      const { fsyncSync } = fs;
+      fs.fsyncSync = (fd) => { syncs++; fsyncSync(fd); };
+      (await import("node:module")).syncBuiltinESMExports();
+      const pglite = await (await import("./dist/store/embedded/boot.js")).boot(process.argv[1]);
+      syncs = 0;
+      for (let i = 0; i < 10; i++) await pglite.exec("insert into notes values ('x')");
+      console.log(syncs);
+      await pglite.close();`;
+    const child = spawn(process.execPath, ["--input-type=module", "-e", script, join(dataDir, "postgres")]);
+    expect(Number(await text(child.stdout))).toBeGreaterThanOrEqual(10);
+  });
+
+  test("is shared with a second opener, who takes over when the first closes, in a deep folder", async (context) => {
+    const { database: first, dataDir } = await fresh(context, join("deep".repeat(20), "deeper".repeat(20)));
+    const second = openDatabase({ dataDir });
+    context.onTestFinished(() => second.close());
+    let closing;
+    await second.transaction(async (tx) => {
+      closing = first.close();
+      await sleep(300);
+      await tx.execute("insert into notes values ('during the close')");
+    });
+    await run(second, "insert into notes values ('after it')");
+    await closing;
+    expect(await count(second)).toBe(2);
+  });
+
+  test("rolls back a user who sits in a transaction while others wait, and forgets their settings", async (context) => {
+    const { database, dataDir } = await fresh(context);
+    const user = await otherClient(context, dataDir).reserve();
+    await user`set default_transaction_read_only = on`;
+    await user`begin read write`;
+    await user`insert into notes values ('never committed')`;
+    await run(database, "insert into notes values ('ours')");
+    expect(await run(database, "select note from notes")).toEqual([{ note: "ours" }]);
+    await expect(user`commit`).rejects.toThrow();
+  });
+
+  test("keeps apart clients that use no transaction", async (context) => {
+    const { dataDir } = await fresh(context);
+    const clients = [1, 2, 3].map(() => otherClient(context, dataDir));
+    const texts = Array.from({ length: 60 }, (_, n) => `${n}`.repeat(n * 1000));
+    const echoes = await Promise.all(texts.map((sent, n) => clients[n % 3]`select ${sent} as echo`));
+    expect(echoes.map(([row]) => row.echo)).toEqual(texts);
+  });
+
+  test("survives endless recursion, and comes back with its rows after its thread dies", async (context) => {
+    const { database } = await fresh(context);
+    await run(database, "insert into notes values ('kept')");
+    const endless =
+      "create function deeper() returns int language plpgsql as 'begin return deeper(); end'; select deeper()";
+    await expect(run(database, endless)).rejects.toMatchObject({ code: "54001" });
+    // PGlite cannot wait for more input in the middle of a statement, and takes that as fatal.
+    await expect(run(database, "copy notes from stdin")).rejects.toBeInstanceOf(DatabaseUnavailable);
+    expect(await count(database)).toBe(1);
+  });
+
+  test("vacuums, analyzes and checkpoints by itself", async (context) => {
+    const { database } = await fresh(context);
+    await run(database, "insert into notes select repeat('x', 500) from generate_series(1, 40000)");
+    const state = `
+      select last_vacuum is not null as vacuumed, last_analyze is not null as analyzed,
+        pg_current_wal_lsn() - redo_lsn < 1e6 as checkpointed
+      from pg_stat_user_tables, pg_control_checkpoint()`;
+    await expect
+      .poll(async () => (await run(database, state))[0], { timeout: 40_000, interval: 500 })
+      .toEqual({ vacuumed: true, analyzed: true, checkpointed: true });
+  });
+
+  test.skipIf(!psql)("answers psql, whose Ctrl-C stops a statement", async (context) => {
+    const { database, dataDir } = await fresh(context);
+    const session = spawn(psql, ["-XAt", "-h", dataDir, "-c", "\\d notes", "-c", "select pg_sleep(600)"]);
+    expect(String(await once(session.stdout, "data"))).toMatch(/^note\|text/);
+    const interrupting = setInterval(() => session.kill("SIGINT"), 1000);
+    expect(await text(session.stderr).finally(() => clearInterval(interrupting))).toMatch(/cancelled/);
+    expect(await count(database)).toBe(0);
+  });
+
+  test.for([
+    ["PG_VERSION", "14\n", /Postgres 14 made it/],
+    ["global/pg_control", "x".repeat(8192), /cannot open the embedded database.*(control|incompatible)/],
+  ])("with a bad %s says why and leaves the folder alone", async ([file, contents, cause]) => {
+    const dataDir = join(root, `copy${++copies}`);
+    cpSync(template, dataDir, { recursive: true });
+    writeFileSync(join(dataDir, "postgres", file), contents);
+    const database = openDatabase({ dataDir });
+    const error = await count(database).catch((error) => error);
+    await database.close();
+    expect(error).toBeInstanceOf(DatabaseUnusable);
+    expect(error.message).toMatch(cause);
+    expect(existsSync(join(dataDir, "postgres/base"))).toBe(true);
+  });
+});

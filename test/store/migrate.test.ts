@@ -1,0 +1,58 @@
+import { readdirSync } from "node:fs";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { migrate } from "../../src/store/migrate.js";
+import { openDatabase } from "../../src/store/open.js";
+import { createDatabase, hasPostgres, query } from "../support/postgres.js";
+
+const ALL = readdirSync("migrations").sort();
+
+describe.skipIf(!hasPostgres)("migrate", () => {
+  let created;
+  let database;
+  beforeEach(async () => {
+    created = await createDatabase();
+    database = openDatabase({ databaseUrl: created.url, dataDir: "" });
+  });
+  afterEach(async () => {
+    await database.close();
+    await created.drop();
+  });
+
+  test("applies each file once when several start together, as a role that owns only the schema", async () => {
+    const applied = await Promise.all([1, 2, 3, 4].map(() => migrate(database)));
+    expect(applied.flat()).toEqual(ALL);
+  });
+
+  test("creates the schema where the role may, and says what is missing where it may not", async () => {
+    await query(created.superuserUrl, "drop schema decilog");
+    await expect(migrate(database)).rejects.toThrow(/must own the schema "decilog"/);
+    await query(created.superuserUrl, `grant create on database ${created.name} to ${created.name}`);
+    expect(await migrate(database)).toEqual(ALL);
+  });
+
+  test("applies nothing when a statement fails", async () => {
+    await query(created.url, "create table decilog.settings (mine int)");
+    await expect(migrate(database)).rejects.toThrow(/cannot migrate.*"settings" already exists/);
+    expect(await query(created.url, "select from pg_tables where schemaname = 'decilog'")).toHaveLength(1);
+  });
+
+  test("needs no right to write when there is nothing to do", async () => {
+    await migrate(database);
+    await query(created.superuserUrl, `alter role ${created.name} set default_transaction_read_only = on`);
+    const reader = openDatabase({ databaseUrl: created.url, dataDir: "" });
+    expect(await migrate(reader).finally(reader.close)).toEqual([]);
+  });
+
+  test("refuses a database that a newer decilog has migrated", async () => {
+    await migrate(database);
+    await query(created.url, "insert into decilog.migrations (name) values ('9999_later.sql')");
+    await expect(migrate(database)).rejects.toThrow(/a newer decilog.*9999_later\.sql/);
+  });
+
+  test("refuses a database that cannot hold every character", async () => {
+    const name = `${created.name}_latin`;
+    await query(created.superuserUrl, `create database ${name} encoding 'LATIN1' template template0`);
+    const latin = openDatabase({ databaseUrl: `${created.superuserUrl}_latin`, dataDir: "" });
+    await expect(migrate(latin).finally(latin.close)).rejects.toThrow(/encoding is LATIN1.*UTF8/);
+  });
+});
