@@ -16,6 +16,11 @@ export function isPassing(error: unknown): boolean {
   return PASSING.test(codeOf(error) ?? "");
 }
 
+/** Set for bad data, a violated constraint or an exceeded limit: the same record would be refused again. */
+export function reasonOfRefusal(error: unknown): string | undefined {
+  return /^(22|23|54)/.test(codeOf(error) ?? "") ? `${codeOf(error)}: ${messageOf(error)}` : undefined;
+}
+
 export function unavailable(serverName: string, error: unknown): DatabaseUnavailable {
   if (error instanceof DatabaseUnavailable) return error;
   const code = codeOf(error);

@@ -1,0 +1,35 @@
+import { messageOf } from "../errors.js";
+import type { Link } from "./link.js";
+import { runUpkeep } from "./queries/upkeep.js";
+import type { StoreOptions } from "./store.js";
+import { DatabaseUnavailable } from "./unavailable.js";
+
+const EVERY_MS = 60_000;
+/** At the start, and while the database is down. */
+const SOON_MS = 3000;
+
+/** Runs upkeep beside the writer, so that neither holds up the other. Returns the function that stops it. */
+export function startUpkeep(link: Link, { config, log }: Pick<StoreOptions, "config" | "log">): () => void {
+  let trouble: string | undefined;
+  let stopped = false;
+  let timer = setTimeout(tick, SOON_MS);
+
+  async function tick(): Promise<void> {
+    const wasUp = link.isUp;
+    try {
+      if (wasUp) await runUpkeep(link, { retentionDays: config.retentionDays });
+      trouble = undefined;
+    } catch (error) {
+      // The writer reports outages.
+      const isNews = !stopped && !(error instanceof DatabaseUnavailable) && messageOf(error) !== trouble;
+      trouble = messageOf(error);
+      if (isNews) log.warn(`upkeep failed and will be tried again: ${trouble}`);
+    }
+    if (!stopped) timer = setTimeout(tick, wasUp ? EVERY_MS : SOON_MS);
+  }
+
+  return () => {
+    stopped = true;
+    clearTimeout(timer);
+  };
+}
