@@ -2,7 +2,12 @@
 import { Command } from "commander";
 import { UserError } from "../errors.js";
 import { VERSION } from "../version.js";
+import { migrateCommand } from "./migrate.js";
 import { mockCommand } from "./mock.js";
+import { moveCommand } from "./move.js";
+import { setAsideCommand } from "./set-aside.js";
+import { sqlCommand } from "./sql.js";
+import { tailCommand } from "./tail.js";
 
 // Each command imports its machinery inside its action, so none pays for another's start-up.
 const program = new Command("decilog")
@@ -16,6 +21,11 @@ const program = new Command("decilog")
 // The proxy.
 
 // The database.
+program.addCommand(sqlCommand());
+program.addCommand(tailCommand());
+program.addCommand(migrateCommand());
+program.addCommand(moveCommand());
+program.addCommand(setAsideCommand());
 
 // The records.
 

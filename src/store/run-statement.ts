@@ -1,0 +1,103 @@
+import type { PostgresJsSession } from "drizzle-orm/postgres-js";
+import postgres, { type Row, type RowList, type Sql } from "postgres";
+import { UserError } from "../errors.js";
+import type { Database } from "./database.js";
+
+export interface StatementResult {
+  /** Such as `DELETE 3`. */
+  summary: string;
+  /** Made unique, so that they can be an object's keys. */
+  columns: string[];
+  rows: Record<string, unknown>[];
+}
+
+const TYPE = { bytea: 17, int8: 20, float4: 700, float8: 701, timestamp: 1114, timestamptz: 1184, numeric: 1700 };
+const ARRAY_OF = { int8: 1016, date: 1182, timestamp: 1115, timestamptz: 1185, numeric: 1231 };
+
+type Parser = (text: string) => unknown;
+
+/**
+ * Runs a user's own SQL in one transaction and gives its last statement's result. `bigint` and `numeric` keep their
+ * digits as strings unless `asNumbers` is set; times are RFC 3339.
+ */
+export async function runStatement(database: Database, text: string, asNumbers: boolean): Promise<StatementResult> {
+  try {
+    const results = await database.transaction(
+      (tx) => {
+        // drizzle would merge columns of the same name.
+        const { client } = tx._.session as PostgresJsSession<Sql, Record<string, never>, Record<string, never>>;
+        return client.unsafe(text).parsers(parsersFor(asNumbers)).values();
+      },
+      { timeoutMs: 0 },
+    );
+    const last = ("command" in results ? results : (results as unknown[]).at(-1)) as RowList<Row[]>;
+    const columns = distinct((last.columns ?? []).map((column) => column.name));
+    return {
+      summary: [last.command, last.count].filter((part) => part !== null).join(" "),
+      columns,
+      rows: last.map((values) => Object.fromEntries(columns.map((column, index) => [column, values[index]]))),
+    };
+  } catch (error) {
+    if (!(error instanceof postgres.PostgresError)) throw error;
+    const place = error.position ? ` (at character ${error.position})` : "";
+    throw new UserError([error.message + place, error.detail, error.hint].filter(Boolean).join(". "));
+  }
+}
+
+function parsersFor(asNumbers: boolean): Record<number, Parser> {
+  const exact = asNumbers ? number : String;
+  return {
+    [TYPE.bytea]: String,
+    [TYPE.int8]: exact,
+    [TYPE.numeric]: exact,
+    [TYPE.float4]: float,
+    [TYPE.float8]: float,
+    [TYPE.timestamp]: time,
+    [TYPE.timestamptz]: time,
+    [ARRAY_OF.int8]: arrayOf(exact),
+    [ARRAY_OF.numeric]: arrayOf(exact),
+    [ARRAY_OF.date]: arrayOf(String),
+    [ARRAY_OF.timestamp]: arrayOf(time),
+    [ARRAY_OF.timestamptz]: arrayOf(time),
+  };
+}
+
+/** JSON has no NaN or Infinity. */
+function float(text: string): number | string {
+  return Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+/** A reader of JSON would round an integer past 2^53. */
+function number(text: string): number | string {
+  return Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER ? Number(text) : text;
+}
+
+function time(text: string): string {
+  return text
+    .replace(/^([\d-]+) /, "$1T")
+    .replace(/\+00$/, "Z")
+    .replace(/(:[\d.]+[+-]\d\d)$/, "$1:00");
+}
+
+/** For the types whose text holds no brace, comma or quote. */
+function arrayOf(parse: Parser): Parser {
+  const asJson = (item: string): string => (item === "NULL" ? "null" : JSON.stringify(parse(item.replaceAll('"', ""))));
+  return (text) =>
+    JSON.parse(
+      text
+        .replace(/^[^{]*/, "")
+        .replace(/[^{},]+/g, asJson)
+        .replaceAll("{", "[")
+        .replaceAll("}", "]"),
+    );
+}
+
+function distinct(names: string[]): string[] {
+  const taken = new Set<string>();
+  for (const name of names) {
+    let candidate = name;
+    for (let copy = 2; taken.has(candidate); copy++) candidate = `${name}_${copy}`;
+    taken.add(candidate);
+  }
+  return [...taken];
+}
