@@ -5,7 +5,10 @@ import { isLoopback } from "./host-guard.js";
 /** Refuses to serve a network without keys, unless the config says that is meant. */
 export function checkExposure({ listen, adminListen, keys, openToAll }: Config): void {
   if (keys.size > 0 || openToAll) return;
-  for (const [setting, { host }] of [["listen", listen], ["admin_listen", adminListen]] as const) {
+  for (const [setting, { host }] of [
+    ["listen", listen],
+    ["admin_listen", adminListen],
+  ] as const) {
     if (isLoopback(host)) continue;
     throw new UserError(
       `${setting}: ${host} is beyond loopback, and there are no keys. Add one (decilog keys new), or set \`auth: none\``,

@@ -10,7 +10,8 @@ export function isLoopback(hostname: string): boolean {
  */
 export function foreignHost({ host, origin }: IncomingHttpHeaders, allowed: ReadonlySet<string>): string | undefined {
   if (host !== undefined && !isAllowed(host, allowed)) return refusal("Host", host);
-  if (origin !== undefined && !isAllowed(origin.replace(/^[a-z][\w+.-]*:\/\//i, ""), allowed)) return refusal("Origin", origin);
+  if (origin !== undefined && !isAllowed(origin.replace(/^[a-z][\w+.-]*:\/\//i, ""), allowed))
+    return refusal("Origin", origin);
   return undefined;
 }
 

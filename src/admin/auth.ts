@@ -27,8 +27,16 @@ export function authenticate(currentConfig: () => Config): MiddlewareHandler<Adm
       const cause = foreignHost({ host: req.header("host"), origin: req.header("origin") }, config.allowedHosts);
       if (cause) throw new ApiError(403, "foreign_host", cause);
     } else if (!key) {
-      throw new ApiError(401, "bad_key", "missing or unknown key: send one of `keys` as a Bearer token or a Basic password");
-    } else if (req.method !== "GET" && req.header("sec-fetch-site") === "cross-site" && isBasic(req.header("authorization"))) {
+      throw new ApiError(
+        401,
+        "bad_key",
+        "missing or unknown key: send one of `keys` as a Bearer token or a Basic password",
+      );
+    } else if (
+      req.method !== "GET" &&
+      req.header("sec-fetch-site") === "cross-site" &&
+      isBasic(req.header("authorization"))
+    ) {
       // A browser that was given a key for the page adds it to any site's form posts.
       throw new ApiError(403, "foreign_host", "a request from another site must send its key as a Bearer token");
     }

@@ -2,9 +2,13 @@
 import { Command } from "commander";
 import { UserError } from "../errors.js";
 import { VERSION } from "../version.js";
+import { checkCommand } from "./check.js";
+import { initCommand } from "./init.js";
+import { keysCommand } from "./keys.js";
 import { migrateCommand } from "./migrate.js";
 import { mockCommand } from "./mock.js";
 import { moveCommand } from "./move.js";
+import { serveCommand } from "./serve.js";
 import { setAsideCommand } from "./set-aside.js";
 import { sqlCommand } from "./sql.js";
 import { tailCommand } from "./tail.js";
@@ -19,6 +23,7 @@ const program = new Command("decilog")
   .configureHelp({ showGlobalOptions: true });
 
 // The proxy.
+program.addCommand(serveCommand()).addCommand(initCommand()).addCommand(checkCommand()).addCommand(keysCommand());
 
 // The database.
 program.addCommand(sqlCommand());

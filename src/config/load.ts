@@ -33,7 +33,8 @@ const OVERRIDES = [
 export async function loadConfig(flags: Flags, env: NodeJS.ProcessEnv): Promise<Config> {
   const file = flags.config || env.DECILOG_CONFIG || (existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined);
   const inFile = (file && (await readConfigFile(file))) ?? {};
-  if (!isObject(inFile)) throw new UserError(`${file}: expected a mapping of settings, such as \`listen: 127.0.0.1:8800\``);
+  if (!isObject(inFile))
+    throw new UserError(`${file}: expected a mapping of settings, such as \`listen: 127.0.0.1:8800\``);
 
   const overrides: JsonObject = {};
   const sources = new Map<PropertyKey | undefined, string>();
@@ -71,7 +72,9 @@ function onlyUpstream({ upstream, format }: Flags, { upstreams, projects }: Json
   const isUrl = upstream.includes("://");
   const configured = member(upstreams, upstream);
   if (!isUrl && configured === undefined && !presetNamed(upstream)) {
-    throw new UserError(`--upstream: expected a URL that starts with http:// or https://, or one of ${PRESET_NAMES.join(", ")}`);
+    throw new UserError(
+      `--upstream: expected a URL that starts with http:// or https://, or one of ${PRESET_NAMES.join(", ")}`,
+    );
   }
   const base = isUrl ? { url: upstream, format: "systemone" } : (configured as JsonObject | null | undefined);
   const unpinned = Object.entries(isObject(projects) ? projects : {}).map(([name, project]) => [

@@ -68,7 +68,8 @@ function defaultAmong(projects: Map<string, Project>): Project | undefined {
 
 function upstreamsOf({ upstreams }: Settings, projects: Map<string, Project>): Map<string, Upstream> {
   const entries = upstreams ? Object.entries(upstreams) : PRESET_NAMES.map((name) => [name, {}] as const);
-  if (entries.length === 0) throw new SettingError(["upstreams"], "expected at least one; leave it out for the built-ins");
+  if (entries.length === 0)
+    throw new SettingError(["upstreams"], "expected at least one; leave it out for the built-ins");
   return new Map(entries.map(([name, settings]) => [name, upstreamOf(name, settings, projects)]));
 }
 
@@ -112,7 +113,11 @@ function keysOf({ keys = [] }: Settings, projects: Map<string, Project>): Map<st
   for (const [index, { name, project = defaultAmong(projects)?.name, scopes, sha256 }] of keys.entries()) {
     const hash = sha256.toLowerCase();
     if (resolved.has(hash)) throw new SettingError(["keys", index, "sha256"], "the same as an earlier key's");
-    resolved.set(hash, { name, project: mustName(projects, project, ["keys", index, "project"]), scopes: new Set(scopes) });
+    resolved.set(hash, {
+      name,
+      project: mustName(projects, project, ["keys", index, "project"]),
+      scopes: new Set(scopes),
+    });
   }
   return resolved;
 }

@@ -3,7 +3,7 @@ import { UserError } from "../errors.js";
 import { FORMAT_NAMES } from "../formats/index.js";
 import { LOG_LEVELS } from "../log.js";
 import { PRESET_NAMES } from "./presets.js";
-import { SCOPES } from "./types.js";
+import { NAME, SCOPES } from "./types.js";
 
 /** The first segments of vendors' own paths, and the names that records and metrics use for no upstream. */
 const RESERVED_NAMES = ["p", "v1", "api", "alpha", "in-process", "none"];
@@ -34,7 +34,7 @@ function oneOf<T extends string>(values: readonly T[]): z.ZodType<T> {
 }
 
 const text = z.string(expected("text")).min(1, expected("text that is not empty"));
-const name = z.string(expected("a name")).regex(/^\w[\w.-]{0,63}$/, expected("a name of 1 to 64 letters, digits, _, . and -"));
+const name = z.string(expected(NAME.description)).regex(NAME.pattern, expected(NAME.description));
 const amount = number("a number, 0 or more", (value) => value >= 0);
 const positive = number("a number above 0", (value) => value > 0);
 const seconds = number(`seconds, from 0 to ${MAX_TIMER_SECONDS}`, (value) => value >= 0 && value <= MAX_TIMER_SECONDS);
@@ -75,7 +75,10 @@ const upstream = section({
   url: upstreamUrl.optional(),
   format: oneOf(FORMAT_NAMES).optional(),
   timeout_s: seconds.refine((value) => value > 0, expected("a number above 0")).optional(),
-  api_key: text.trim().regex(/^[ -~]+$/, expected("printable ASCII on one line")).optional(),
+  api_key: text
+    .trim()
+    .regex(/^[ -~]+$/, expected("printable ASCII on one line"))
+    .optional(),
   projects: z.array(name, expected("a list of project names")).optional(),
   prices,
 });
@@ -90,10 +93,15 @@ const key = section({
   name,
   project: name.optional(),
   scopes: z.array(oneOf(SCOPES), expected(`a list of ${SCOPES.join(", ")}`)).min(1, expected("at least one scope")),
-  sha256: z.string(expected("64 hex digits in quotes")).regex(/^[\da-f]{64}$/i, expected("the key's SHA-256, in 64 hex digits")),
+  sha256: z
+    .string(expected("64 hex digits in quotes"))
+    .regex(/^[\da-f]{64}$/i, expected("the key's SHA-256, in 64 hex digits")),
 });
 
-const host = text.regex(/^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i, expected("a host name, with no scheme, path or wildcard"));
+const host = text.regex(
+  /^([\w.-]+|\[[\da-f:.]+\])(:\d+)?$/i,
+  expected("a host name, with no scheme, path or wildcard"),
+);
 
 const settings = section({
   listen: address.optional(),
@@ -105,7 +113,11 @@ const settings = section({
   spool_max_mb: positive.optional(),
   copy_max_mb: positive.optional(),
   max_reply_header_bytes: wholeFrom(0).optional(),
-  shutdown: section({ delay_s: seconds.optional(), calls_s: seconds.optional(), drain_s: seconds.optional() }).optional(),
+  shutdown: section({
+    delay_s: seconds.optional(),
+    calls_s: seconds.optional(),
+    drain_s: seconds.optional(),
+  }).optional(),
   auth: oneOf(["none"]).optional(),
   allowed_hosts: z.array(host, expected("a list of host names")).optional(),
   upstreams: z.record(upstreamName, upstream, expected("a mapping of names to upstreams")).optional(),
@@ -133,6 +145,7 @@ export function parseSettings(raw: unknown): Settings {
   // A misspelt name is the likelier cause of whatever else is missing.
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
-  if (issue.code === "unrecognized_keys") throw new SettingError([...issue.path, ...issue.keys.slice(0, 1)], issue.message);
+  if (issue.code === "unrecognized_keys")
+    throw new SettingError([...issue.path, ...issue.keys.slice(0, 1)], issue.message);
   throw new SettingError(issue.path, (issue.code === "invalid_key" && issue.issues[0]?.message) || issue.message);
 }

@@ -5,6 +5,9 @@ import type { PriceTable } from "../record/types.js";
 export const SCOPES = ["proxy", "write", "read", "metrics"] as const;
 export type Scope = (typeof SCOPES)[number];
 
+/** The name of an upstream, a project or a key. */
+export const NAME = { pattern: /^\w[\w.-]{0,63}$/, description: "a name of 1 to 64 letters, digits, _, . and -" };
+
 export interface Address {
   host: string;
   port: number;

@@ -144,7 +144,12 @@ export class UpstreamMeter implements CallMeter {
     const tokens = (kind: string): Count => instruments.tokens.cell({ ...labels, kind });
     const cells = {
       decisions: { noul: decisions("noul"), choice: decisions("choice"), score: decisions("score") },
-      tokens: { input: tokens("input"), cached: tokens("cached"), cacheWrite: tokens("cache_write"), output: tokens("output") },
+      tokens: {
+        input: tokens("input"),
+        cached: tokens("cached"),
+        cacheWrite: tokens("cache_write"),
+        output: tokens("output"),
+      },
       cost: instruments.cost.cell(labels),
       unpriced: instruments.unpriced.cell(labels),
     };

@@ -215,5 +215,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
 /** undici reads the reason phrase as UTF-8; Node writes it as Latin-1 and refuses control characters. */
 function asSent(statusText: string): string {
   if (!/[^ -~]/.test(statusText)) return statusText;
-  return Buffer.from(statusText).toString("latin1").replace(/[^\t -~\x80-\xff]/g, " ");
+  return Buffer.from(statusText)
+    .toString("latin1")
+    .replace(/[^\t -~\x80-\xff]/g, " ");
 }

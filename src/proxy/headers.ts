@@ -69,6 +69,7 @@ function withCredential(headers: string[], apiKey: string): string[] {
   const others = endToEnd(headers, (name) => CREDENTIALS.has(name));
   const usesKeyHeader = headerValue(headers, "x-api-key") !== undefined;
   if (usesKeyHeader) others.push("x-api-key", apiKey);
-  if (!usesKeyHeader || headerValue(headers, "authorization") !== undefined) others.push("Authorization", `Bearer ${apiKey}`);
+  if (!usesKeyHeader || headerValue(headers, "authorization") !== undefined)
+    others.push("Authorization", `Bearer ${apiKey}`);
   return others;
 }

@@ -34,7 +34,11 @@ export class OwnError {
 
 export function bodyTooLarge({ maxBodyBytes, project, upstream }: Route): OwnError {
   const setting = `projects.${project.name}.proxy_max_body_mb`;
-  return new OwnError("body_too_large", `the body is too large: the limit is ${maxBodyBytes} bytes (${setting})`, upstream);
+  return new OwnError(
+    "body_too_large",
+    `the body is too large: the limit is ${maxBodyBytes} bytes (${setting})`,
+    upstream,
+  );
 }
 
 export function failureOf(error: unknown, connected: boolean): UpstreamFailure {
@@ -53,7 +57,11 @@ export function upstreamError(upstream: Upstream, failure: UpstreamFailure, erro
     failure === "connect"
       ? (["upstream_unreachable", "is unreachable"] as const)
       : (["upstream_closed", "closed the connection before a whole reply"] as const);
-  return new OwnError(code, `upstream "${name}" at ${origin} ${what}: ${messageOf(error)} (upstreams.${name}.url)`, upstream);
+  return new OwnError(
+    code,
+    `upstream "${name}" at ${origin} ${what}: ${messageOf(error)} (upstreams.${name}.url)`,
+    upstream,
+  );
 }
 
 const LINGER_MS = 10_000;

@@ -11,7 +11,10 @@ import type { Route } from "./tap.js";
 export function routeOf(request: IncomingMessage, config: Config): Route | OwnError {
   let rest = request.url as string;
   if (!rest.startsWith("/")) {
-    return new OwnError("bad_path", "the request target must be a path: set decilog as the base URL, not as HTTP_PROXY");
+    return new OwnError(
+      "bad_path",
+      "the request target must be a path: set decilog as the base URL, not as HTTP_PROXY",
+    );
   }
   let pathKey: string | undefined;
   if (rest.startsWith("/p/")) {
@@ -61,7 +64,8 @@ function denialOf(
     const cause = foreignHost(request.headers, config.allowedHosts);
     return cause ? { code: "foreign_host", cause } : undefined;
   }
-  if (!key) return { code: "bad_key", cause: "missing or unknown key: send one of `keys` in X-Trimset-Key or as /p/<key>" };
+  if (!key)
+    return { code: "bad_key", cause: "missing or unknown key: send one of `keys` in X-Trimset-Key or as /p/<key>" };
   if (key.scopes.has("proxy")) return undefined;
   return { code: "wrong_scope", cause: `the key "${key.name}" lacks the scope proxy (keys[].scopes)` };
 }

@@ -1,5 +1,5 @@
-import { BULK_FIELDS, FORMAT_NAMES, type FormatName } from "../formats/index.js";
 import { type JsonDocument, parseDocument } from "../formats/body/document.js";
+import { BULK_FIELDS, FORMAT_NAMES, type FormatName } from "../formats/index.js";
 import { isObject, type Json, type JsonObject } from "../formats/json.js";
 import { UnreadableBody } from "../formats/unrecorded.js";
 import type { Identifier } from "./definition.js";
@@ -23,7 +23,11 @@ const FIELDS = ["format", "request", "response", "model", "latency_ms", "tags", 
 const MAX_LATENCY_MS = 1e9;
 
 /** Throws an `UnreadableBody` whose message starts with the path of the field at fault. */
-export function summariseExchange(document: JsonDocument, stateKey: Uint8Array, identifier: Identifier): ExchangeSummary {
+export function summariseExchange(
+  document: JsonDocument,
+  stateKey: Uint8Array,
+  identifier: Identifier,
+): ExchangeSummary {
   const body = document.root;
   if (!isObject(body)) throw invalid("body", "expected an object");
   const unknown = Object.keys(body).find((key) => !FIELDS.includes(key));
@@ -36,7 +40,9 @@ export function summariseExchange(document: JsonDocument, stateKey: Uint8Array, 
   const tags = Object.entries(optional(body, "tags", isObject, "an object of text values") ?? {});
   const externalRef = optional(body, "external_ref", (value) => typeof value === "string", "text");
 
-  const request = within("request", document, (part) => summariseRequest({ format, document: part, stateKey }, identifier));
+  const request = within("request", document, (part) =>
+    summariseRequest({ format, document: part, stateKey }, identifier),
+  );
   let bare = false;
   const reply = within("response", document, (part) => {
     bare = format === "systemone" && areBareAnswers(part.root);

@@ -71,7 +71,8 @@ export class CallRecording implements CallTap {
     const succeeded = status >= 200 && status < 300;
     if (this.requestCopy) {
       this.dropRequest();
-      if (succeeded) this.unlessUnrecorded({ unrecorded: "early_reply", cause: "the reply came before the upload ended" });
+      if (succeeded)
+        this.unlessUnrecorded({ unrecorded: "early_reply", cause: "the reply came before the upload ended" });
     }
     if (!succeeded || !this.request) return undefined;
 
@@ -81,7 +82,8 @@ export class CallRecording implements CallTap {
     if (!this.stream) this.replyCopy = this.recorder.reader.newCopy("reply", route.maxBodyBytes);
     return after(
       this.request,
-      (request) => request && idHeader(this.requestId, request.questions?.length, headers, route.config.maxReplyHeaderBytes),
+      (request) =>
+        request && idHeader(this.requestId, request.questions?.length, headers, route.config.maxReplyHeaderBytes),
     );
   }
 
@@ -137,7 +139,9 @@ export class CallRecording implements CallTap {
   }
 
   private isEventStream(): boolean {
-    return this.format.readEvents !== undefined && /event-stream/i.test(headerValue(this.replyHeaders, "content-type") ?? "");
+    return (
+      this.format.readEvents !== undefined && /event-stream/i.test(headerValue(this.replyHeaders, "content-type") ?? "")
+    );
   }
 
   private recordStream(): Hold {

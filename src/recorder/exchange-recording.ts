@@ -22,7 +22,10 @@ export interface RecordedExchange {
 }
 
 /** Records a call that the proxy did not see, through the same readers and the same spool. */
-export async function recordExchange(recorder: Recorder, posted: PostedExchange): Promise<RecordedExchange | Unrecorded> {
+export async function recordExchange(
+  recorder: Recorder,
+  posted: PostedExchange,
+): Promise<RecordedExchange | Unrecorded> {
   const arrivedAt = Date.now();
   const { project, keyName, contentEncoding, maxBytes } = posted;
   const copy = recorder.reader.newCopy("exchange", maxBytes);

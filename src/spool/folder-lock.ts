@@ -58,7 +58,11 @@ async function close(server: Server, path: string): Promise<void> {
 }
 
 /** A socket's path holds about 100 bytes, so a deep folder is reached through a link. */
-export async function withShortPath<T>(folder: string, entry: string, work: (folder: string) => Promise<T>): Promise<T> {
+export async function withShortPath<T>(
+  folder: string,
+  entry: string,
+  work: (folder: string) => Promise<T>,
+): Promise<T> {
   if (Buffer.byteLength(join(folder, entry)) <= MAX_SOCKET_PATH_BYTES) return work(folder);
   const link = `/tmp/decilog-${randomBytes(8).toString("hex")}`;
   await symlink(folder, link);

@@ -41,7 +41,10 @@ export class SealedSegments {
         segments.add({ path: join(folder, name), bytes: stats.size, writtenAt: stats.mtimeMs });
       } else {
         segments.bytes += stats.size;
-        events.trouble("version", `The spool keeps ${name} for a newer decilog: this one cannot read version ${version}.`);
+        events.trouble(
+          "version",
+          `The spool keeps ${name} for a newer decilog: this one cannot read version ${version}.`,
+        );
       }
     }
     return segments;

@@ -40,7 +40,10 @@ export class WorkerLane {
     }
     this.worker ??= this.spawn();
     const { job, parts } = task;
-    this.worker.postMessage({ job, parts }, parts.map((part) => part.buffer as ArrayBuffer));
+    this.worker.postMessage(
+      { job, parts },
+      parts.map((part) => part.buffer as ArrayBuffer),
+    );
   }
 
   private spawn(): Worker {

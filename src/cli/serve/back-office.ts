@@ -1,0 +1,42 @@
+import type { RequestListener } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { type AdminParts, adminApp } from "../../admin/app.js";
+import { fingerprintOf } from "../../config/secret.js";
+import type { ThrottledLog } from "../../log.js";
+import { watchDatabaseSignals } from "../../metrics/database-signals.js";
+import type { Metrics } from "../../metrics/metrics.js";
+import { type Store, startStore } from "../../store/store.js";
+import type { DataFolder } from "./data-folder.js";
+
+interface Parts extends Omit<AdminParts, "database" | "registry"> {
+  folder: DataFolder;
+  metrics: Metrics;
+  warn: ThrottledLog;
+  stopping: AbortSignal;
+}
+
+/** All that forwarding does not need: the store and the admin port's routes. */
+export function startBackOffice({ folder, metrics, warn, stopping, ...parts }: Parts): {
+  store: Store;
+  adminListener: RequestListener;
+} {
+  const store = startStore({
+    config: parts.currentConfig(),
+    backlog: folder.spool,
+    secretFingerprint: fingerprintOf(folder.secret),
+    log: parts.log,
+    events: {
+      databaseUp: (up) => metrics.databaseUp.set(Number(up)),
+      secretMismatch: (is) => metrics.secretMismatch.set(Number(is)),
+      stored: (decisions) => {
+        metrics.stored.value += decisions;
+      },
+      setAside: (decisions) => {
+        metrics.setAside.value += decisions;
+      },
+    },
+  });
+  watchDatabaseSignals(store.database, metrics, warn, stopping);
+  const app = adminApp({ ...parts, database: store.database, registry: metrics.registry });
+  return { store, adminListener: getRequestListener(app.fetch) };
+}
