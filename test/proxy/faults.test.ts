@@ -1,0 +1,178 @@
+import { once } from "node:events";
+import { Agent } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { ANSWER, ASK, answering, bodyOf, call, rawClient } from "../support/wire.js";
+import { useProxy } from "./harness.js";
+
+const CLOSED = "http://127.0.0.1:1";
+const rig = useProxy((url) => ({
+  upstreams: {
+    up: { url, format: "systemone" },
+    idle: { url: url.replace("127.0.0.1", "localhost"), format: "systemone" },
+    cut: { url, format: "systemone" },
+    hasty: { url, format: "systemone", timeout_s: 2 },
+    ...Object.fromEntries(
+      ["systemone", "openai-decisions", "iryx", "reax", "chat"].map((format) => [format, { url: CLOSED, format }]),
+    ),
+    ollama: { url: CLOSED },
+  },
+}));
+
+/** An upstream handler that waits for the test. */
+function held() {
+  let resolve;
+  const reached = new Promise((done) => {
+    resolve = done;
+  });
+  const path = rig.on(async (request, response) => {
+    const closed = once(response, "close");
+    resolve({ response, closed, body: await bodyOf(request).catch(() => undefined) });
+  });
+  return { path, reached };
+}
+
+describe.concurrent("a failing upstream", () => {
+  const message = expect.stringMatching(/unreachable.*ECONNREFUSED.*upstreams\.[\w-]+\.url/);
+  const openai = { error: { message, type: "trimset_error", code: "upstream_unreachable", param: null } };
+  test.each([
+    ["systemone", { detail: message }],
+    ["reax", { detail: message }],
+    ["ollama", { detail: message, error: message }],
+    ["openai-decisions", openai],
+    ["chat", openai],
+    ["iryx", { error: { type: "upstream_unreachable", message }, id: expect.stringMatching(/^req_[\da-f]{24}$/) }],
+  ])("that is unreachable gives 502 in the shape of %s", async (upstream, body) => {
+    const reply = await call(rig.url, `/${upstream}/x`);
+    expect([reply.status, JSON.parse(reply.text)]).toEqual([502, body]);
+    expect(await rig.proxy.metric("upstream_errors_total", { upstream, reason: "connect" })).toBe(1);
+  });
+
+  test("that closes an idle connection as a POST starts is not called twice", async () => {
+    let calls = 0;
+    const warm = rig.on(answering(ANSWER));
+    const closing = rig.on((request) => {
+      calls++;
+      request.socket.destroy();
+    });
+    await call(rig.url, `/idle${warm}`);
+    await sleep(50);
+    const reply = await call(rig.url, `/idle${closing}`);
+    const [first, second] = rig.upstream.seen.filter(({ url }) => url === warm || url === closing);
+    expect(second.socket).toBe(first.socket);
+    expect([reply.status, calls]).toEqual([502, 1]);
+    expect(reply.text).toContain("closed the connection");
+    expect((await call(rig.url, `/idle${warm}`)).status).toBe(200);
+  });
+
+  test.each([
+    ["with a length", { "Content-Length": ANSWER.length }],
+    ["chunked", {}],
+  ])("that cuts a reply %s cuts the client, and nothing is recorded", async (reference, headers) => {
+    const path = rig.on(async (request, response) => {
+      await bodyOf(request);
+      response.writeHead(200, headers).write(ANSWER.slice(0, -1), () => response.destroy());
+    });
+    await expect(call(rig.url, `/cut${path}`, { headers: { "x-trimset-external-ref": reference } })).rejects.toThrow(
+      /aborted|hang up/,
+    );
+    expect(rig.byReference(reference)).toBeUndefined();
+    expect(await rig.proxy.metric("upstream_errors_total", { upstream: "cut", reason: "reset" })).toBeGreaterThan(0);
+  });
+
+  test("that speaks no HTTP gives 502", async () => {
+    expect((await call(rig.url, `/up${rig.on((request) => request.socket.write("nonsense\r\n\r\n"))}`)).status).toBe(
+      502,
+    );
+  });
+
+  test("that stays silent gives 504, naming the setting", async () => {
+    const reply = await call(rig.url, `/hasty${held().path}`);
+    expect([reply.status, JSON.parse(reply.text).detail]).toEqual([
+      504,
+      expect.stringContaining("upstreams.hasty.timeout_s"),
+    ]);
+  });
+
+  test("that stalls mid-reply cuts the client", async () => {
+    await expect(call(rig.url, `/hasty${rig.on((_, response) => response.write("{"))}`)).rejects.toThrow("aborted");
+  });
+
+  test("that trickles for longer than the timeout is waited for", async () => {
+    const path = rig.on(async (_, response) => {
+      for (const piece of ANSWER.match(/.{1,10}/g)) await sleep(300, response.write(piece));
+      response.end();
+    });
+    const reply = await call(rig.url, `/hasty${path}`);
+    expect(reply.text).toBe(ANSWER);
+    expect(rig.record(reply.ids[0]).latency_ms).toBeGreaterThan(3000);
+  });
+});
+
+describe.concurrent("a client", () => {
+  test("that leaves a decision is still recorded, as undelivered", async () => {
+    const { path, reached } = held();
+    const client = rawClient(rig.url).post(`/up${path}`, ASK, "X-Trimset-External-Ref: left\r\n");
+    const { response } = await reached;
+    client.socket.destroy();
+    await sleep(500);
+    response.end(ANSWER);
+    await expect.poll(() => rig.byReference("left")).toMatchObject({ delivered: false, input_tokens: 100 });
+  });
+
+  test("that leaves a decision is given up on after 30 s", async () => {
+    const { path, reached } = held();
+    const client = rawClient(rig.url).post(`/up${path}`);
+    const { closed } = await reached;
+    const leftAt = performance.now();
+    client.socket.destroy();
+    await closed;
+    expect(performance.now() - leftAt).toBeGreaterThan(29_000);
+    await expect
+      .poll(() => rig.proxy.metric("requests_unrecorded_total", { upstream: "up", reason: "abandoned" }))
+      .toBe(1);
+  });
+
+  test("that leaves any other call has it cancelled at once", { timeout: 20_000 }, async () => {
+    const { path, reached } = held();
+    const client = rawClient(rig.url).post(`/up${path}`, '{"model":"m","prompt":"hello"}');
+    const { response, closed } = await reached;
+    client.socket.destroy();
+    await closed;
+    expect(response.writableEnded).toBe(false);
+  });
+
+  test("that leaves mid-upload never hands the upstream a whole request", async () => {
+    const { path, reached } = held();
+    const client = rawClient(rig.url);
+    client.send(`POST /up${path} HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n{\r\n`);
+    await expect.poll(() => rig.upstream.seen.some(({ url }) => url === path)).toBe(true);
+    client.socket.destroy();
+    expect((await reached).body).toBeUndefined();
+  });
+
+  test("that stops reading for good is cut, and so is the upstream", async () => {
+    const { path, reached } = held();
+    const client = rawClient(rig.url).post(`/hasty${path}`, "{}");
+    client.socket.pause();
+    const { response, closed } = await reached;
+    response.write(Buffer.alloc(64 << 20));
+    await closed;
+    client.socket.resume();
+    await client.closed;
+    expect(client.received.length).toBeLessThan(64 << 20);
+  });
+
+  test("can reuse its connection after 61 s", { timeout: 90_000 }, async () => {
+    const agent = new Agent({ keepAlive: true });
+    await call(rig.url, "/up/x", { agent });
+    await sleep(61_000);
+    expect(Object.values(agent.freeSockets).flat()).toHaveLength(1);
+    expect((await call(rig.url, "/up/x", { agent })).status).toBe(200);
+    agent.destroy();
+  });
+});
+
+test("no failure leaves a call or a copy behind", async () => {
+  expect([await rig.proxy.metric("calls_in_flight"), await rig.proxy.metric("copy_bytes")]).toEqual([0, 0]);
+});
