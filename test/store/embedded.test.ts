@@ -132,7 +132,7 @@ describe.concurrent("the embedded database", () => {
       select last_vacuum is not null as vacuumed, last_analyze is not null as analyzed,
         pg_current_wal_lsn() - redo_lsn < 1e6 as checkpointed
       from pg_stat_user_tables, pg_control_checkpoint()`;
-    await expect
+    await context.expect
       .poll(async () => (await run(database, state))[0], { timeout: 40_000, interval: 500 })
       .toEqual({ vacuumed: true, analyzed: true, checkpointed: true });
   });
