@@ -29,15 +29,21 @@ interface Shapes {
 }
 
 /** How many questions a request asks, or `undefined` when it leaves them to a preset. */
-export function countAsked(format: Exchange["format"], request: Shapes): number | undefined {
+export function countAsked(format: Exchange["format"], body: Exchange["request"]): number | undefined {
   if (format === "chat") return 0;
+  const request = parsed(body);
   const bare = (format === "reax" && request.request) || request;
   const questions = format === "iryx" ? bare.decisions : bare.questions;
   return questions ? countMembers(questions) : undefined;
 }
 
-export function countAnswered(response: Shapes): number {
+export function countAnswered(body: Exchange["response"]): number {
+  const response = parsed(body);
   return countMembers(response.answers ?? response);
+}
+
+function parsed(body: object | string): Shapes {
+  return typeof body === "string" ? JSON.parse(body) : body;
 }
 
 function countMembers(members: object): number {

@@ -21,9 +21,10 @@ export interface Drop {
 export interface Exchange {
   /** Default: `systemone`. */
   format?: "systemone" | "openai-decisions" | "iryx" | "reax" | "chat";
-  request: object;
+  /** An object, or its JSON text. */
+  request: object | string;
   /** For systemone, this may be the bare answers object. */
-  response: object;
+  response: object | string;
   /** `<repository>@<revision>`. Required with bare answers. */
   model?: string;
   latency_ms?: number;

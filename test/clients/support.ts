@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { expect, vi } from "vitest";
+import { startDecilog } from "../support/decilog.js";
+import { createDatabase, hasPostgres, query } from "../support/postgres.js";
+
+/** decilog on a real Postgres where there is one, which starts and answers sooner than the embedded one. */
+export async function startStack(config) {
+  const database = hasPostgres ? await createDatabase() : undefined;
+  const decilog = await startDecilog({ config, databaseUrl: database?.url });
+  const sql = (text) => (database ? query(database.url, "set search_path = decilog", text) : decilog.sql(text));
+
+  /** The rows of a query, once there are as many as expected. */
+  const rows = (count, text) =>
+    vi.waitFor(
+      async () => {
+        const found = await sql(text);
+        expect(found.length).toBe(count);
+        return found;
+      },
+      { timeout: 20_000 },
+    );
+
+  return {
+    ...decilog,
+    sql,
+    rows,
+    decisionsOf: (ref, count) =>
+      rows(count, `select * from decisions where external_ref = '${ref}' order by decision_id`),
+    requestOf: async (ref) =>
+      (await rows(1, `select to_json(r) from requests r where external_ref = '${ref}'`))[0].to_json,
+    async close() {
+      await decilog.stop();
+      await database?.drop();
+    },
+  };
+}
+
+/** A server that takes connections and says nothing. */
+export async function startSilentServer() {
+  const server = createServer((socket) => socket.on("error", () => {}).resume()).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close() };
+}
+
+export const withRef = (ref) => ({ "X-Trimset-External-Ref": ref });
