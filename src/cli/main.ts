@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { UserError } from "../errors.js";
 import { VERSION } from "../version.js";
 import { checkCommand } from "./check.js";
+import { exportCommand } from "./export.js";
 import { initCommand } from "./init.js";
 import { keysCommand } from "./keys.js";
 import { migrateCommand } from "./migrate.js";
@@ -33,6 +34,9 @@ program.addCommand(moveCommand());
 program.addCommand(setAsideCommand());
 
 // The records.
+
+// Records out, labels in.
+program.addCommand(exportCommand());
 
 // Trying it out.
 program.addCommand(mockCommand());

@@ -1,0 +1,49 @@
+import { once } from "node:events";
+import { Command } from "commander";
+import { messageOf, UserError } from "../errors.js";
+import type { ExportFilter } from "../store/queries/export-records.js";
+import { dateOrderOption, timeZoneOption } from "./date-options.js";
+import { type DateOptions, dateReader } from "./dates.js";
+import { withDatabase } from "./with-database.js";
+
+type Flags = ExportFilter & DateOptions & { csv?: boolean };
+
+export function exportCommand(): Command {
+  return new Command("export")
+    .description("write decisions to standard output as record/1, oldest first")
+    .option("--csv", "CSV in place of JSON Lines")
+    .option("--from <time>", "from this date or time")
+    .option("--to <time>", "up to, and not including, this date or time")
+    .option("--project <name>", "only this project")
+    .option("--question <name or id>", "only this question")
+    .addOption(timeZoneOption())
+    .addOption(dateOrderOption())
+    .action(async (flags: Flags, command: Command) => {
+      const filter = { ...flags, from: timeIn(flags, "from"), to: timeIn(flags, "to") };
+      if (filter.from && filter.to && filter.from >= filter.to) throw new UserError("--from must be before --to");
+      const { exportRecords, RECORD_COLUMNS } = await import("../store/queries/export-records.js");
+      const { csvLines } = await import("./output/csv.js");
+      const parsed = (page: string[]): object[] => page.map((json) => JSON.parse(json));
+      await withDatabase(command, async (database) => {
+        let found = false;
+        if (flags.csv) await write(csvLines([], RECORD_COLUMNS));
+        for await (const page of exportRecords(database, filter)) {
+          found = true;
+          await write(flags.csv ? csvLines(parsed(page), RECORD_COLUMNS, { header: false }) : `${page.join("\n")}\n`);
+        }
+        if (!found) console.error("No decisions match.");
+      });
+    });
+}
+
+function timeIn(flags: Flags, name: "from" | "to"): string | undefined {
+  try {
+    return flags[name] === undefined ? undefined : dateReader(flags)(flags[name]);
+  } catch (error) {
+    throw new UserError(`--${name}: ${messageOf(error)}`);
+  }
+}
+
+async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
