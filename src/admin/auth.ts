@@ -1,4 +1,4 @@
-import type { MiddlewareHandler } from "hono";
+import type { HonoRequest, MiddlewareHandler } from "hono";
 import { foreignHost } from "../access/host-guard.js";
 import { findKey } from "../access/keys.js";
 import type { Config, Key, Scope } from "../config/types.js";
@@ -32,11 +32,7 @@ export function authenticate(currentConfig: () => Config): MiddlewareHandler<Adm
         "bad_key",
         "missing or unknown key: send one of `keys` as a Bearer token or a Basic password",
       );
-    } else if (
-      req.method !== "GET" &&
-      req.header("sec-fetch-site") === "cross-site" &&
-      isBasic(req.header("authorization"))
-    ) {
+    } else if (isBasic(req.header("authorization")) && isForeignPost(req)) {
       // A browser that was given a key for the page adds it to any site's form posts.
       throw new ApiError(403, "foreign_host", "a request from another site must send its key as a Bearer token");
     }
@@ -56,6 +52,11 @@ export function requireScope(scope: Scope): MiddlewareHandler<AdminEnv> {
     }
     return next();
   };
+}
+
+function isForeignPost(request: HonoRequest): boolean {
+  const origin = request.header("origin");
+  return request.method !== "GET" && origin !== undefined && URL.parse(origin)?.host !== request.header("host");
 }
 
 function isBasic(authorization = ""): boolean {

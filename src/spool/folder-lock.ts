@@ -10,7 +10,7 @@ export interface FolderLock {
   release(): Promise<void>;
 }
 
-const ATTEMPTS = 4;
+const ATTEMPTS = 8;
 const MAX_SOCKET_PATH_BYTES = 100;
 
 /**

@@ -1,4 +1,4 @@
-import { close, fdatasync, ftruncateSync, openSync, writeSync } from "node:fs";
+import { close, fdatasync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { open, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
@@ -22,6 +22,7 @@ export class OpenSegment {
     readonly path: string,
     private readonly onSyncError: (error: unknown) => void,
   ) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     this.fd = openSync(path, "wx", 0o600);
     this.syncs = syncFolder(dirname(path)).catch(onSyncError);
   }

@@ -110,7 +110,7 @@ describe.concurrent("a failing upstream", () => {
 });
 
 describe.concurrent("a client", () => {
-  test("that leaves a decision is still recorded, as undelivered", async () => {
+  test("that leaves a decision is still recorded, as undelivered", async ({ expect }) => {
     const { path, reached } = held();
     const client = rawClient(rig.url).post(`/up${path}`, ASK, "X-Trimset-External-Ref: left\r\n");
     const { response } = await reached;
@@ -120,7 +120,7 @@ describe.concurrent("a client", () => {
     await expect.poll(() => rig.byReference("left")).toMatchObject({ delivered: false, input_tokens: 100 });
   });
 
-  test("that leaves a decision is given up on after 30 s", async () => {
+  test("that leaves a decision is given up on after 30 s", async ({ expect }) => {
     const { path, reached } = held();
     const client = rawClient(rig.url).post(`/up${path}`);
     const { closed } = await reached;
@@ -133,7 +133,7 @@ describe.concurrent("a client", () => {
       .toBe(1);
   });
 
-  test("that leaves any other call has it cancelled at once", { timeout: 20_000 }, async () => {
+  test("that leaves any other call has it cancelled at once", { timeout: 20_000 }, async ({ expect }) => {
     const { path, reached } = held();
     const client = rawClient(rig.url).post(`/up${path}`, '{"model":"m","prompt":"hello"}');
     const { response, closed } = await reached;
@@ -142,7 +142,7 @@ describe.concurrent("a client", () => {
     expect(response.writableEnded).toBe(false);
   });
 
-  test("that leaves mid-upload never hands the upstream a whole request", async () => {
+  test("that leaves mid-upload never hands the upstream a whole request", async ({ expect }) => {
     const { path, reached } = held();
     const client = rawClient(rig.url);
     client.send(`POST /up${path} HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n{\r\n`);

@@ -9,9 +9,12 @@ import { useProxy } from "./harness.js";
 
 const rig = useProxy((url) => ({
   upstreams: { up: { url, format: "systemone" }, based: { url: `${url}/base/`, format: "systemone" } },
-  projects: { default: { upstream: "up" } },
+  projects: { default: { upstream: "up", proxy_max_body_mb: 256 } },
 }));
-const exactly = (bytes) => (request) => void request.resume().socket.write(bytes, "latin1");
+const exactly = (bytes) => (request, response) => {
+  request.resume().socket.write(bytes, "latin1");
+  response.detachSocket(request.socket);
+};
 const lastSeen = () => rig.upstream.seen.at(-1);
 
 describe("paths", () => {
@@ -219,32 +222,28 @@ describe("bodies", () => {
   });
 
   test("a slow reader holds the upstream back", async () => {
-    const total = 200 << 20;
-    let written = 0;
-    const path = rig.on(async (_, response) => {
-      for (const block = Buffer.alloc(1 << 20); written < total; written += block.length) {
-        if (!response.write(block)) await once(response, "drain");
-      }
-      response.end();
+    let download;
+    const path = rig.on((_, response) => {
+      download = pour(response);
     });
     const [reply] = await once(request(rig.url + path).end(), "response");
     await sleep(700);
-    expect(written).toBeLessThan(total / 4);
-    let read = 0;
-    for await (const chunk of reply) read += chunk.length;
-    expect(read).toBe(total);
+    expect(download.written).toBeLessThan(FLOOD_BYTES / 4);
+    expect(await countBytes(reply)).toBe(FLOOD_BYTES);
   });
 
   test("a slow upstream holds the upload back", async () => {
-    let arrived;
-    const path = rig.on((request, response) => {
-      arrived = () => answering("ok")(request, response);
+    const path = rig.on(async (request, response) => {
+      await sleep(700);
+      const writtenByThen = upload.written;
+      response.end(JSON.stringify([writtenByThen, await countBytes(request)]));
     });
     const sending = request(rig.url + path, { method: "PUT" });
-    const accepted = new Promise((resolve) => sending.end(Buffer.alloc(8 << 20), resolve));
-    await expect.poll(() => arrived).toBeDefined();
-    await Promise.all([arrived(), accepted, once(sending, "response")]);
-    expect(lastSeen().body.length).toBe(8 << 20);
+    const upload = pour(sending);
+    const [reply] = await once(sending, "response");
+    const [writtenByThen, read] = JSON.parse(await bodyOf(reply));
+    expect(writtenByThen).toBeLessThan(FLOOD_BYTES / 4);
+    expect(read).toBe(FLOOD_BYTES);
   });
 
   test("a client that is slow to send and never reads does not lengthen latency_ms", async () => {
@@ -313,4 +312,24 @@ function blockHeader(size) {
   const header = Buffer.alloc(3);
   header.writeUIntLE((size << 3) | 1, 0, 3);
   return header;
+}
+
+const FLOOD_BYTES = 200 << 20;
+
+/** Writes as fast as the other end takes it. */
+function pour(stream) {
+  const progress = { written: 0 };
+  (async () => {
+    for (const block = Buffer.alloc(1 << 20); progress.written < FLOOD_BYTES; progress.written += block.length) {
+      if (!stream.write(block)) await once(stream, "drain");
+    }
+    stream.end();
+  })();
+  return progress;
+}
+
+async function countBytes(stream) {
+  let count = 0;
+  for await (const chunk of stream) count += chunk.length;
+  return count;
 }

@@ -1,5 +1,5 @@
 import type { Json } from "../json.js";
-import { UnreadableBody } from "../unrecorded.js";
+import { UnreadableBody, type UnrecordedReason } from "../unrecorded.js";
 import { abridge } from "./abridge.js";
 import { type KeysOf, keyOrder } from "./key-order.js";
 
@@ -10,14 +10,18 @@ export interface JsonDocument {
   abridged: boolean;
 }
 
-export function parseDocument(whole: string, bulkFields: ReadonlySet<string>): JsonDocument {
+export function parseDocument(
+  whole: string,
+  bulkFields: ReadonlySet<string>,
+  ifInvalid: UnrecordedReason = "invalid_json",
+): JsonDocument {
   const text = abridge(whole, bulkFields);
   let root: Json;
   try {
     root = JSON.parse(text);
   } catch {
     // The parser's own message quotes the body.
-    throw new UnreadableBody("invalid_json", "the body is not valid JSON");
+    throw new UnreadableBody(ifInvalid, "the body is not valid JSON");
   }
   return { root, keysOf: keyOrder(text, root), abridged: text.length !== whole.length };
 }

@@ -54,7 +54,7 @@ function read(job: Job, bytes: Uint8Array, hasFile: boolean, identifier: Identif
   if (job.kind === "request" && !/^\s*\{/.test(text) && !(text && job.contentType?.includes("application/json"))) {
     throw new UnreadableBody("not_a_decision", "the body is not JSON");
   }
-  const document = parseDocument(text, BULK_FIELDS);
+  const document = parseDocument(text, BULK_FIELDS, job.kind === "reply" ? "unreadable_reply" : "invalid_json");
   if (job.kind === "reply") return summariseReply(job.format, document, job.request, identifier);
   if (job.kind === "exchange") return summariseExchange(document, job.stateKey, identifier);
   return summariseRequest({ format: job.format, document, stateKey: job.stateKey, hasFile }, identifier);
