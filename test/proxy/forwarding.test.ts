@@ -13,7 +13,8 @@ const rig = useProxy((url) => ({
 }));
 const exactly = (bytes) => (request, response) => {
   request.resume().socket.write(bytes, "latin1");
-  response.detachSocket(request.socket);
+  // Frees the connection for its next request without another byte.
+  Object.assign(response.writeHead(204), { _headerSent: true }).end();
 };
 const lastSeen = () => rig.upstream.seen.at(-1);
 
