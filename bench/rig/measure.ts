@@ -1,0 +1,65 @@
+import { closedLoop } from "./load.js";
+import { cpuMicroseconds } from "./processes.js";
+
+/** Runs `load`, which gives its number of calls, and counts CPU until the last of their rows is stored. */
+export async function measure(contender, shape, load) {
+  const pids = [contender.pid, contender.databasePid];
+  const before = pids.map(cpuMicroseconds);
+  const result = await load();
+  contender.expectedRows += result.calls * shape.rows;
+  await contender.drained?.();
+  const [cpu, databaseCpu] = pids.map((pid, index) => (cpuMicroseconds(pid) - before[index]) / result.calls);
+  return { ...result, perSecond: result.calls / result.seconds, cpu, databaseCpu };
+}
+
+export function saturate(contender, shape, limits) {
+  const requests = contender.requests(shape);
+  return measure(contender, shape, () =>
+    closedLoop(contender.port, requests, { connections: shape.connections, ...limits }),
+  );
+}
+
+export function percentile(values, share) {
+  return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
+}
+
+export const medianOf = (runs, field) =>
+  percentile(
+    runs.map((run) => run[field]),
+    0.5,
+  );
+
+/** Takes the contenders in turn, round after round, so that a slow spell of the machine falls on all of them. */
+export async function interleaved(contenders, rounds, run) {
+  const runs = new Map(contenders.map((contender) => [contender, []]));
+  for (let round = 0; round < rounds; round++) {
+    for (const contender of contenders) runs.get(contender).push(await run(contender));
+  }
+  return runs;
+}
+
+/** Rows stored beside rows expected. A difference fails the benchmark. */
+export async function rowsOf(contender) {
+  if (!contender.storedRows) return "";
+  const stored = await contender.storedRows();
+  if (stored !== contender.expectedRows) process.exitCode = 1;
+  return `${whole(stored)} / ${whole(contender.expectedRows)}`;
+}
+
+export const whole = (value) => Math.round(value).toLocaleString("en-US");
+export const times = (value) => `${value.toFixed(2)}×`;
+
+export function printTable(title, header, rows) {
+  const line = (cells) => `| ${cells.join(" | ")} |`;
+  console.log([`\n${title}\n`, line(header), `|${"---|".repeat(header.length)}`, ...rows.map(line)].join("\n"));
+}
+
+/** Starts contenders, runs `work` with those that exist, and stops them. */
+export async function using(starting, work) {
+  const contenders = (await Promise.all(starting)).filter(Boolean);
+  try {
+    return await work(contenders);
+  } finally {
+    await Promise.all(contenders.map((contender) => contender.stop()));
+  }
+}

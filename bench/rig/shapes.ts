@@ -1,0 +1,227 @@
+// The calls that the benchmarks send. `#` stands for the call's number, so no two have the same state.
+import { execFileSync } from "node:child_process";
+import { gzipSync } from "node:zlib";
+
+export const NUMBER = "#".repeat(12);
+const KIB = 1024;
+const range = (count) => Array.from({ length: count }, (_, index) => index);
+const byName = (names, make) => Object.fromEntries(names.map((name, index) => [name, make(name, index)]));
+
+const STATE = {
+  ticket: `T-${NUMBER}`,
+  subject: "Charged twice for one order",
+  message: "The same amount left my account on Monday and again on Tuesday. Please send one back before the weekend.",
+  amount: 129.5,
+};
+const TEAMS = { billing: "Payments, invoices and refunds", technical: "Bugs and outages", other: "Anything else" };
+const LEVELS = ["Calm and polite", "Somewhat annoyed", "Angry or hostile"];
+const THREE = {
+  refund: { type: "noul", instructions: "Is the customer asking for a refund?" },
+  team: { type: "choice", instructions: "Which team should handle this ticket?", criteria: TEAMS },
+  mood: { type: "score", instructions: "How frustrated is the customer?", criteria: LEVELS },
+};
+const USAGE = { input_tokens: 212, output_tokens: 9 };
+
+/** Two-decimal probabilities that sum to 1 and differ by `variant`. */
+function spread(count, variant) {
+  const top = 40 + ((variant * 37) % 60);
+  return range(count).map((index) => [top, 100 - top][(index + variant) % count] / 100 || 0);
+}
+const keysOf = ({ criteria, type }) => (type === "score" ? range(criteria.length) : Object.keys(criteria));
+const distribution = (keys, variant) => byName(keys, (_, index) => spread(keys.length, variant)[index]);
+
+function systemone(questions, state = STATE) {
+  const answer = (question, variant) =>
+    question.type === "noul"
+      ? { type: "noul", noul: spread(2, variant)[0] }
+      : { type: question.type, confidence: 0.5, probabilities: distribution(keysOf(question), variant) };
+  return {
+    upstream: "systemone",
+    path: "/v1/systemone",
+    rows: Object.keys(questions).length,
+    body: () =>
+      JSON.stringify({ model: "jev-latest", state: typeof state === "function" ? state() : state, questions }),
+    reply: (variant) => ({
+      model: "jev-1.14.0",
+      answers: byName(Object.keys(questions), (name) => answer(questions[name], variant)),
+      usage: USAGE,
+    }),
+  };
+}
+
+const three = systemone(THREE);
+const nouls = (count) =>
+  systemone(
+    byName(
+      range(count).map((n) => `rule_${n}`),
+      (name) => ({ type: "noul", instructions: `Does the ticket break ${name} of the handbook?` }),
+    ),
+  );
+const options = (names) =>
+  systemone({ pick: { type: "choice", instructions: "Which?", criteria: byName(names, (name) => `About ${name}`) } });
+const prose = (bytes) => () => ({ ...STATE, thread: `${STATE.message} Größe "42"\n`.repeat(bytes / 122) });
+const records = (bytes) => () => ({
+  ...STATE,
+  lines: range(Math.floor(bytes / 52)).map((n) => ({ sku: `item-${n}`, price: n / 4, shipped: true })),
+});
+const CHAT = { model: "big", messages: [{ role: "user", content: `${STATE.ticket}: ${STATE.message}` }] };
+const CHAT_USAGE = { prompt_tokens: 212, completion_tokens: 9, total_tokens: 221 };
+const part = (disposition, text) => `--edge\r\nContent-Disposition: form-data; ${disposition}\r\n\r\n${text}\r\n`;
+
+export const SHAPES = {
+  three,
+  openai: {
+    upstream: "openai-decisions",
+    path: "/v1/decisions",
+    rows: 3,
+    body: () =>
+      JSON.stringify({
+        model: "gpt-6-luna",
+        input: JSON.stringify(STATE),
+        questions: [
+          { type: "predicate", name: "refund", instructions: THREE.refund.instructions },
+          {
+            type: "choice",
+            name: "team",
+            instructions: THREE.team.instructions,
+            choices: Object.entries(TEAMS).map(([value, description]) => ({ value, description })),
+          },
+          {
+            type: "score",
+            name: "mood",
+            instructions: THREE.mood.instructions,
+            levels: LEVELS.map((label) => ({ label })),
+          },
+        ],
+      }),
+    reply: (variant) => {
+      const listed = (values) => values.map((value, index) => ({ value, probability: spread(3, variant)[index] }));
+      const answers = [
+        { type: "predicate", name: "refund", probability: spread(2, variant)[0] },
+        { type: "choice", name: "team", probabilities: listed(Object.keys(TEAMS)) },
+        { type: "score", name: "mood", probabilities: listed(range(3)) },
+      ];
+      return { model: "gpt-6-luna", answers, usage: USAGE };
+    },
+  },
+  iryx: {
+    upstream: "iryx",
+    path: "/v1/decide",
+    rows: 3,
+    body: () =>
+      JSON.stringify({
+        context: STATE,
+        decisions: {
+          refund: { kind: "check", prompt: THREE.refund.instructions },
+          team: { kind: "pick", prompt: THREE.team.instructions, options: TEAMS },
+          mood: { kind: "scale", prompt: THREE.mood.instructions, levels: LEVELS },
+        },
+      }),
+    reply: (variant) => ({
+      model: "iryx-1",
+      results: {
+        refund: { kind: "check", value: spread(2, variant)[0] },
+        team: { kind: "pick", spectrum: distribution(Object.keys(TEAMS), variant) },
+        mood: { kind: "scale", spectrum: distribution(LEVELS, variant) },
+      },
+      usage: { decisions: 3 },
+    }),
+  },
+  reax: {
+    ...three,
+    upstream: "reax",
+    body: () =>
+      `{"schema":"reax.request.v2","caller":"shop","request":${three.body()},"signature":"${"ab".repeat(64)}"}`,
+    reply: (variant) => ({ result: { ...three.reply(variant), model_revision: "r1" }, signature: "cd".repeat(64) }),
+  },
+  chat: {
+    upstream: "chat",
+    path: "/v1/chat/completions",
+    rows: 1,
+    body: () =>
+      JSON.stringify({
+        ...CHAT,
+        messages: [{ role: "user", content: three.body().replaceAll('"', "").slice(0, 590) }],
+      }),
+    reply: () => ({
+      id: "chatcmpl-1",
+      object: "chat.completion",
+      model: "big",
+      choices: [{ index: 0, message: { role: "assistant", content: STATE.message }, finish_reason: "stop" }],
+      usage: CHAT_USAGE,
+    }),
+  },
+  "1 question": nouls(1),
+  "40 questions": nouls(40),
+  "400 questions": nouls(400),
+  "25 options": options(range(25).map((n) => `topic-${n}`)),
+  "255 options": options(range(255).map((n) => `topic-${n}`)),
+  "new questions each call": systemone(
+    byName(Object.keys(THREE), (name) => ({ ...THREE[name], instructions: `${THREE[name].instructions} ${NUMBER}` })),
+  ),
+  "integer-like keys": systemone({
+    3: THREE.refund,
+    7: { ...THREE.team, criteria: { 1: "a", 2: "b", 10: "c" } },
+    mood: THREE.mood,
+  }),
+  "10 KiB state": systemone(THREE, prose(10 * KIB)),
+  "100 KiB state": systemone(THREE, prose(100 * KIB)),
+  "100 KiB of records": systemone(THREE, records(100 * KIB)),
+  "800 KiB state": { ...systemone(THREE, prose(800 * KIB)), connections: 4 },
+  "800 KiB of records": { ...systemone(THREE, records(800 * KIB)), connections: 4 },
+  "8 MiB state": { ...systemone(THREE, prose(8000 * KIB)), connections: 2 },
+  "8 MiB of records": { ...systemone(THREE, records(7000 * KIB)), connections: 2 },
+  "30 MiB state": { ...systemone(THREE, prose(30 * KIB * KIB)), connections: 1 },
+  "gzip reply": { ...three, replyHeaders: { "Content-Encoding": "gzip" }, encodeReply: gzipSync },
+  "zstd request": {
+    ...three,
+    headers: { "Content-Encoding": "zstd" },
+    // The call's number goes in a stored frame, ahead of a frame that is really compressed.
+    body: () => {
+      const text = systemone(THREE, prose(KIB)).body();
+      const cut = text.indexOf(NUMBER) + NUMBER.length;
+      const blockHeader = Buffer.alloc(3);
+      blockHeader.writeUIntLE((cut << 3) | 1, 0, 3);
+      const compressed = execFileSync("zstd", ["-c"], { input: text.slice(cut) });
+      return Buffer.concat([
+        Buffer.from("28b52ffd0058", "hex"),
+        blockHeader,
+        Buffer.from(text.slice(0, cut)),
+        compressed,
+      ]);
+    },
+  },
+  "multipart request": {
+    ...three,
+    headers: { "Content-Type": "multipart/form-data; boundary=edge" },
+    body: () =>
+      `${part('name="request"', three.body())}${part('name="a"; filename="a.png"', "x".repeat(20 * KIB))}--edge--\r\n`,
+  },
+  "key, tags and reference": {
+    ...three,
+    keyed: true,
+    headers: {
+      "X-Trimset-Tags": "feature=triage,region=eu-west,plan=pro",
+      "X-Trimset-External-Ref": `order-${NUMBER}`,
+    },
+  },
+  "2,000 in flight for 1 s": { ...three, connections: 2000, delayMs: 1000 },
+  "1,000 streams of 20 events": {
+    upstream: "chat",
+    path: "/v1/chat/completions",
+    rows: 1,
+    connections: 1000,
+    body: () => JSON.stringify({ ...CHAT, stream: true }),
+    gapMs: 100,
+    events: [
+      ...range(18).map((n) =>
+        JSON.stringify({ id: "chatcmpl-1", model: "big", choices: [{ index: 0, delta: { content: `word${n} ` } }] }),
+      ),
+      JSON.stringify({ model: "big", choices: [], usage: CHAT_USAGE }),
+      "[DONE]",
+    ],
+  },
+};
+
+/** The path prefix by which the upstream knows a shape. */
+export const prefixOf = (shape) => `/s${Object.values(SHAPES).indexOf(shape)}`;
