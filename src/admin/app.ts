@@ -7,6 +7,7 @@ import type { Database } from "../store/database.js";
 import { type AdminEnv, authenticate, requireScope } from "./auth.js";
 import { ApiError, errorReply } from "./errors.js";
 import { exchangesRoutes } from "./exchanges.js";
+import { openApiDocument } from "./openapi.js";
 
 export interface AdminParts {
   currentConfig(): Config;
@@ -31,6 +32,7 @@ export function adminApp(parts: AdminParts): Hono<AdminEnv> {
   app.get("/metrics", requireScope("metrics"), async (context) =>
     context.body(await registry.metrics(), 200, { "Content-Type": registry.contentType }),
   );
+  app.get("/openapi.json", (context) => context.json(openApiDocument));
   app.route("/", exchangesRoutes(recorder));
 
   app.onError((error, context) => errorReply(error, context, log));

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { LRUCache } from "lru-cache";
+import { jsonEqual } from "../formats/json.js";
 import { canonicalJson } from "./canonical.js";
 import { withoutImages } from "./images.js";
 import type { Definition } from "./types.js";
@@ -16,28 +16,42 @@ export function identify(definition: Definition): IdentifiedQuestion {
   return { questionId: `q_${hash("sha256", json).slice(0, 32)}`, json };
 }
 
-const CACHE_ENTRIES = 4096;
-const CACHE_CHARACTERS = 4 * 1024 * 1024;
-
 /** Undefined for a definition that is nested too deep. */
 export type Identifier = (definition: Definition) => IdentifiedQuestion | undefined;
 
-/** `identify`, remembering recent questions. The key is the whole definition, so a hit is never wrong. */
+const CACHE_ENTRIES = 4096;
+const CACHE_CHARACTERS = 1024 * 1024;
+
+/**
+ * `identify`, remembering recent questions. The wording only finds a candidate: a hit compares the whole definition,
+ * so it is never wrong.
+ */
 export function createIdentifier(): Identifier {
-  const known = new LRUCache<string, IdentifiedQuestion>({
-    max: CACHE_ENTRIES,
-    maxSize: CACHE_CHARACTERS,
-    sizeCalculation: (question, key) => key.length + question.json.length,
-  });
+  const byWording = new Map<string, { definition: Definition; question: IdentifiedQuestion }>();
+  let characters = 0;
+
+  const lookUp = (definition: Definition): IdentifiedQuestion => {
+    const { instructions } = definition;
+    const wording = typeof instructions === "string" ? instructions : JSON.stringify(instructions);
+    const known = byWording.get(wording);
+    if (known && jsonEqual(known.definition, definition)) return known.question;
+
+    const question = identify(definition);
+    // Image bytes are not to linger in memory.
+    if (question.json.length > CACHE_CHARACTERS || question.json.includes("<image>")) return question;
+    // Starting afresh costs each standing question one miss, which is less than keeping an order costs every hit.
+    characters += question.json.length;
+    if (characters > CACHE_CHARACTERS || byWording.size >= CACHE_ENTRIES) {
+      byWording.clear();
+      characters = question.json.length;
+    }
+    byWording.set(wording, { definition, question });
+    return question;
+  };
+
   return (definition) => {
     try {
-      const key = JSON.stringify(definition);
-      let question = known.get(key);
-      if (!question) {
-        question = identify(definition);
-        known.set(key, question);
-      }
-      return question;
+      return lookUp(definition);
     } catch (error) {
       if (error instanceof RangeError) return undefined;
       throw error;

@@ -1,4 +1,4 @@
-import type { Json } from "../formats/json.js";
+import type { JsonDocument } from "../formats/body/document.js";
 
 const DATA_URL = /^data:[^,]*;base64,/;
 const IMAGE_REFERENCE = /<image:[0-9a-fA-F]{32}>/g;
@@ -9,7 +9,9 @@ export function withoutImages(text: string): string {
   return text.includes("<image:") ? text.replace(IMAGE_REFERENCE, "<image>") : text;
 }
 
-export function holdsDataUrl(root: Json): boolean {
+export function holdsDataUrl({ root, text }: JsonDocument): boolean {
+  // Only an escape could hide these letters.
+  if (!text.includes("base64") && !text.includes("\\u00")) return false;
   const pending = [root];
   for (let value = pending.pop(); value !== undefined; value = pending.pop()) {
     if (typeof value === "string" && DATA_URL.test(value)) return true;

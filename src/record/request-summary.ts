@@ -35,7 +35,8 @@ export function summariseRequest(source: RequestSource, identifier: Identifier):
   if (!request) throw notThisFormat(source);
   const { model, state } = request;
   const questions = request.questions && identifyAll(request.questions, identifier);
-  const hashable = state != null && !abridged && !source.hasFile && !request.hasImages && !holdsDataUrl(root);
+  const hashable =
+    state != null && !abridged && !source.hasFile && !request.hasImages && !holdsDataUrl(source.document);
   return { model, questions, stateHash: hashable ? hashState(source.stateKey, state) : undefined };
 }
 

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { parseDocument } from "../../src/formats/body/document.js";
 import { FORMAT_NAMES } from "../../src/formats/index.js";
 import { canonicalJson } from "../../src/record/canonical.js";
+import { createIdentifier, identify } from "../../src/record/definition.js";
 import { readExchange, readReply, readRequest } from "./reading.js";
 
 const RUNS = { seed: 2027, numRuns: 1500 };
@@ -114,4 +115,17 @@ test("no input makes a reader throw, and what it gives can be stored", () => {
   );
   fc.assert(property, RUNS);
   expect(read).toBeGreaterThan(100);
+});
+
+test("a remembered question id is always the one that hashing gives", () => {
+  const identifier = createIdentifier();
+  const small = fc.constantFrom(null, 0, "0", "a", '"a"', [], {}, [null], { a: null }, { b: null }, { a: 0, b: 0 }, [
+    "a",
+  ]);
+  const options = fc.array(fc.record({ value: small, description: small }), { maxLength: 2 });
+  const property = fc.property(small, options, (instructions, options) => {
+    const definition = structuredClone({ schema: "question/1", type: "choice", instructions, options });
+    expect(identifier(definition)).toEqual(identify(definition));
+  });
+  fc.assert(property, RUNS);
 });

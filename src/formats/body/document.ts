@@ -8,6 +8,7 @@ export interface JsonDocument {
   keysOf: KeysOf;
   /** A bulk member was left out, so the state cannot be hashed. */
   abridged: boolean;
+  text: string;
 }
 
 export function parseDocument(
@@ -23,5 +24,5 @@ export function parseDocument(
     // The parser's own message quotes the body.
     throw new UnreadableBody(ifInvalid, "the body is not valid JSON");
   }
-  return { root, keysOf: keyOrder(text, root), abridged: text.length !== whole.length };
+  return { root, text, keysOf: keyOrder(text, root), abridged: text.length !== whole.length };
 }
