@@ -3,43 +3,48 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { UserError } from "../errors.js";
 import { configFor } from "./settings.js";
+import { inOneLine } from "./with-database.js";
 
 export function moveCommand(): Command {
   return new Command("move")
     .description("copy the embedded database into a real Postgres; safe to repeat")
     .argument("[url]", "the Postgres to fill (default: the configured one)")
-    .action(async (url: string | undefined, _options: object, command: Command) => {
-      const { dataDir, databaseUrl: configured, secret } = await configFor(command);
-      const databaseUrl = url ?? configured;
-      if (!databaseUrl || !/^postgres(ql)?:\/\//.test(databaseUrl)) {
-        throw new UserError("name the Postgres to fill: decilog move postgres://user:password@host/database");
-      }
-      const [{ embeddedFolder }, { openDatabase }, { migrate }, { move }] = await Promise.all([
-        import("../store/embedded/host.js"),
-        import("../store/open.js"),
-        import("../store/migrate.js"),
-        import("../store/move/move.js"),
-      ]);
-      if (!existsSync(embeddedFolder(dataDir)))
-        throw new UserError(`${dataDir} has no embedded database; check --data-dir`);
-      const source = openDatabase({ dataDir });
-      const target = openDatabase({ dataDir, databaseUrl });
-      try {
-        await migrate(target);
-        await migrate(source);
-        const { calls, decisions, outcomes, stillInUse } = await move(source, target, showProgress);
-        console.log(`Moved and checked ${calls} calls with ${decisions} decisions, and ${outcomes} outcomes.`);
-        if (stillInUse)
-          console.log("The embedded database took new calls meanwhile: switch serve over, then run this again.");
-      } finally {
-        await Promise.all([source.close(), target.close()]);
-      }
-      console.log(
-        `Run serve with DATABASE_URL set. ${embeddedFolder(dataDir)} is unchanged; delete it when you are sure.`,
-      );
-      if (!secret)
-        console.log(`With another data folder, set DECILOG_SECRET to the contents of ${join(dataDir, "secret")}.`);
-    });
+    .action(moveAction);
+}
+
+async function moveAction(url: string | undefined, _options: object, command: Command): Promise<void> {
+  const { dataDir, databaseUrl: configured, secret } = await configFor(command);
+  const databaseUrl = url ?? configured;
+  if (!databaseUrl || !/^postgres(ql)?:\/\//.test(databaseUrl)) {
+    throw new UserError("name the Postgres to fill: decilog move postgres://user:password@host/database");
+  }
+  const [{ embeddedFolder }, { openDatabase }, { migrate }, { move }] = await Promise.all([
+    import("../store/embedded/host.js"),
+    import("../store/open.js"),
+    import("../store/migrate.js"),
+    import("../store/move/move.js"),
+  ]);
+  const folder = embeddedFolder(dataDir);
+  if (!existsSync(folder)) throw new UserError(`${dataDir} has no embedded database; check --data-dir`);
+  const source = openDatabase({ dataDir });
+  const target = openDatabase({ dataDir, databaseUrl });
+  try {
+    await migrate(target);
+    await migrate(source);
+    const { calls, decisions, outcomes, stillInUse } = await move(source, target, showProgress);
+    console.log(`Moved and checked ${calls} calls with ${decisions} decisions, and ${outcomes} outcomes.`);
+    console.log(
+      stillInUse
+        ? "The embedded database changed meanwhile: restart serve with DATABASE_URL set, then run this again."
+        : `Once serve runs with DATABASE_URL set, you can delete ${folder}.`,
+    );
+  } catch (error) {
+    throw inOneLine(error);
+  } finally {
+    await Promise.all([source.close(), target.close()]);
+  }
+  const secretFile = join(dataDir, "secret");
+  if (!secret) console.log(`With another data folder, set DECILOG_SECRET to the contents of ${secretFile}.`);
 }
 
 function showProgress(done: number, of: number): void {

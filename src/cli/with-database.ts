@@ -1,6 +1,9 @@
 import type { Command } from "commander";
+import type { PostgresError } from "postgres";
 import type { Config } from "../config/types.js";
+import { UserError } from "../errors.js";
 import type { Database } from "../store/database.js";
+import { terminalSafe } from "./output/text.js";
 import { configFor } from "./settings.js";
 
 type Work<T> = (database: Database, config: Config, applied: string[]) => Promise<T>;
@@ -15,7 +18,17 @@ export async function withDatabase<T>(command: Command, work: Work<T>): Promise<
   const database = openDatabase(config);
   try {
     return await work(database, config, await migrate(database));
+  } catch (error) {
+    throw inOneLine(error);
   } finally {
     await database.close();
   }
+}
+
+/** Postgres's own complaint, such as a missing right, is the user's to act on. It may quote stored text. */
+export function inOneLine(error: unknown): unknown {
+  if (!(error instanceof Error) || error.name !== "PostgresError") return error;
+  const { message, position, detail, hint } = error as PostgresError;
+  const place = position ? ` (at character ${position})` : "";
+  return new UserError(terminalSafe([message + place, detail, hint].filter(Boolean).join(". ")));
 }

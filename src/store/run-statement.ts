@@ -1,7 +1,8 @@
+import { Stream } from "node:stream";
 import type { PostgresJsSession } from "drizzle-orm/postgres-js";
-import postgres, { type Row, type RowList, type Sql } from "postgres";
+import type { Row, RowList, Sql } from "postgres";
 import { UserError } from "../errors.js";
-import type { Database } from "./database.js";
+import type { Database, Transaction } from "./database.js";
 
 export interface StatementResult {
   /** Such as `DELETE 3`. */
@@ -21,27 +22,23 @@ type Parser = (text: string) => unknown;
  * digits as strings unless `asNumbers` is set; times are RFC 3339.
  */
 export async function runStatement(database: Database, text: string, asNumbers: boolean): Promise<StatementResult> {
-  try {
-    const results = await database.transaction(
-      (tx) => {
-        // drizzle would merge columns of the same name.
-        const { client } = tx._.session as PostgresJsSession<Sql, Record<string, never>, Record<string, never>>;
-        return client.unsafe(text).parsers(parsersFor(asNumbers)).values();
-      },
-      { timeoutMs: 0 },
-    );
-    const last = ("command" in results ? results : (results as unknown[]).at(-1)) as RowList<Row[]>;
-    const columns = distinct((last.columns ?? []).map((column) => column.name));
-    return {
-      summary: [last.command, last.count].filter((part) => part !== null).join(" "),
-      columns,
-      rows: last.map((values) => Object.fromEntries(columns.map((column, index) => [column, values[index]]))),
-    };
-  } catch (error) {
-    if (!(error instanceof postgres.PostgresError)) throw error;
-    const place = error.position ? ` (at character ${error.position})` : "";
-    throw new UserError([error.message + place, error.detail, error.hint].filter(Boolean).join(". "));
-  }
+  const results = await database.transaction((tx) => send(tx, text, parsersFor(asNumbers)), { timeoutMs: 0 });
+  const last = ("command" in results ? results : results.at(-1)) as RowList<Row[]>;
+  const columns = distinct((last.columns ?? []).map((column) => column.name));
+  return {
+    summary: [last.command, last.count].filter((part) => part !== null).join(" "),
+    columns,
+    rows: last.map((values) => Object.fromEntries(columns.map((column, index) => [column, values[index]]))),
+  };
+}
+
+/** Gives one result, or an array of them. It goes past drizzle, which would merge columns of the same name. */
+async function send(tx: Transaction, text: string, parsers: Record<number, Parser>): Promise<unknown[]> {
+  const { client } = tx._.session as PostgresJsSession<Sql, Record<string, never>, Record<string, never>>;
+  const results = await client.unsafe(text).parsers(parsers).values();
+  if (!(results instanceof Stream)) return results;
+  results.on("error", () => {});
+  throw new UserError("COPY to or from the client needs psql; for CSV, run the query with --csv");
 }
 
 function parsersFor(asNumbers: boolean): Record<number, Parser> {

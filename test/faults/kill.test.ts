@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { spawnCli } from "../support/decilog.js";
 import { createDatabase, hasPostgres } from "../support/postgres.js";
 import { EMBEDDED_FAULTS, killProxy } from "./faults.js";
 import { createRig, NOTHING_LOST } from "./rig.js";
+import { until } from "./traffic.js";
 
 /** `npm run soak -- --kills 50` is the long version. */
 const KILLS = 4;
@@ -31,7 +33,18 @@ describe.concurrent("every id received is stored once", { timeout: 180_000 }, ()
   test("through a dead thread, a stall and kill -9, on the embedded database", async ({ onTestFinished }) => {
     const rig = await createRig();
     onTestFinished(rig.close);
+    // serve starts while another command runs the database, and takes it over when that command dies.
+    const tail = spawnCli(["tail", "--data-dir", rig.dataDir]);
+    onTestFinished(() => tail.child.kill("SIGKILL"));
+    await until(() => tail.printed.stderr.includes("Waiting"), "tail to start");
     await rig.start();
+    rig.startTraffic();
+    await until(() => tail.printed.stdout.includes("urgency"), "tail to show a decision");
+    tail.child.kill("SIGKILL");
+    await tail.exited;
+    await rig.traffic.more(20);
+    expect(await rig.settle()).toMatchObject(NOTHING_LOST);
+
     rig.startTraffic();
     for (const fault of Object.values(EMBEDDED_FAULTS)) {
       await rig.databaseIs(true);

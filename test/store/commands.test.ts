@@ -76,6 +76,15 @@ describe("sql", () => {
     });
   });
 
+  test("takes a query that starts with a comment", async () => {
+    expect(await json("-- mine\nselect 1 as n")).toEqual([{ n: 1 }]);
+  });
+
+  test("turns down a COPY to the client", async () => {
+    const { code, stderr } = await cli("sql", "copy migrations to stdout");
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/^decilog: COPY.*--csv\n$/)]);
+  });
+
   test("run three at once on a new folder all answer", { timeout: 120_000 }, async ({ onTestFinished }) => {
     const dataDir = tempFolder();
     onTestFinished(() => rmSync(dataDir, { recursive: true }));

@@ -21,6 +21,8 @@ const SETTINGS = {
   work_mem: "32MB",
 };
 
+const WASM_ENOSPC = 51;
+
 interface NodeFs {
   stream_ops: { fsync?: (stream: { nfd: number }) => void };
   tryFSOperation(operation: () => void): void;
@@ -83,7 +85,13 @@ async function start(folder: string): Promise<PGlite> {
       },
     });
   } catch (error) {
-    throw complaint ? new Error(complaint) : error;
+    if (complaint) throw new Error(complaint);
+    // The WebAssembly file system throws a bare number, from its own list.
+    const { errno } = error as { errno?: number };
+    if (error instanceof Error || errno === undefined) throw error;
+    throw new Error(
+      errno === WASM_ENOSPC ? "No space left on device" : `a file operation failed (WASI error ${errno})`,
+    );
   }
 }
 
