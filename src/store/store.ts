@@ -5,7 +5,7 @@ import type { Backlog } from "../spool/types.js";
 import type { Database } from "./database.js";
 import { DatabaseUnusable } from "./unavailable.js";
 
-export interface StoreEvents {
+interface StoreEvents {
   databaseUp(up: boolean): void;
   stored(decisions: number): void;
   setAside(decisions: number): void;

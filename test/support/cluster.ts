@@ -22,7 +22,6 @@ function debianFolders() {
 
 const initdb = findProgram("initdb", debianFolders());
 export const hasPostgres = initdb !== undefined;
-export const postgresProgram = (name) => join(dirname(initdb), name);
 
 /** Spawn options for the servers that refuse to run as root. */
 export function unprivileged() {
@@ -105,7 +104,7 @@ export async function startPostgres({ settings = {}, files = {} } = {}) {
 
   async function start() {
     let log = "";
-    server = spawn(postgresProgram("postgres"), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
+    server = spawn(join(dirname(initdb), "postgres"), args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
     server.stderr.on("data", (text) => {
       log = (log + text).slice(-4000);
     });

@@ -3,9 +3,8 @@ import type { Holder, Session } from "./session.js";
 import { POSTGRES_MAJOR } from "./version.js";
 import { CANCEL_REQUEST, ENCRYPTION_REQUESTS, fatal, greeting, Inbox, TERMINATE } from "./wire.js";
 
-/** How long a client may keep others waiting: idle in a transaction, and in one statement. */
+/** How long a client may sit idle in a transaction while others wait. */
 const MAX_IDLE_MS = 5000;
-const MAX_STATEMENT_MS = 10 * 60_000;
 /** A statement whose client has left gets this long to end by itself. */
 const ORPHAN_MS = 1000;
 
@@ -51,12 +50,8 @@ export class Client implements Holder {
   }
 
   hurry(): void {
-    if (!this.#state) return;
-    const waited = performance.now() - this.#state.since;
-    if (this.#state.running && waited > MAX_STATEMENT_MS) {
-      this.dismiss("57014", `a statement kept the embedded database from others for ${MAX_STATEMENT_MS / 1000} s`);
-    } else if (!this.#state.running && waited > MAX_IDLE_MS) {
-      this.dismiss("25P03", `rolled back: the embedded database has one session, and this transaction sat idle in it`);
+    if (this.#state?.running === false && performance.now() - this.#state.since > MAX_IDLE_MS) {
+      this.dismiss("25P03", "rolled back: the embedded database has one session, and this transaction sat idle in it");
     }
   }
 

@@ -14,6 +14,7 @@ export class Engine {
   readonly ended: Promise<void>;
   readonly #worker: Worker;
   #failure: unknown;
+  #busySince?: number;
   #current?: { resolve(idle: boolean): void; reject(error: unknown): void; onOutput?(bytes: Uint8Array): void };
 
   constructor(folder: string) {
@@ -22,7 +23,10 @@ export class Engine {
     this.started = this.#completion();
     this.#worker.on("message", (report: Report) => {
       if ("output" in report) this.#current?.onOutput?.(report.output);
-      else this.#current?.resolve(report.idle);
+      else {
+        this.#busySince = undefined;
+        this.#current?.resolve(report.idle);
+      }
     });
     this.#worker.on("error", (error) => {
       this.#failure = error;
@@ -36,9 +40,15 @@ export class Engine {
     });
   }
 
+  /** How long the current order has run; 0 without one. */
+  get busyMs(): number {
+    return this.#busySince === undefined ? 0 : performance.now() - this.#busySince;
+  }
+
   /** Gives whether the session is left outside a transaction. */
   run(order: Order, onOutput?: (bytes: Uint8Array) => void): Promise<boolean> {
     if (this.#failure) return Promise.reject(this.#failure);
+    this.#busySince = performance.now();
     this.#worker.postMessage(order);
     return this.#completion(onOutput);
   }

@@ -7,6 +7,8 @@ export interface Holder {
 }
 
 const HURRY_EVERY_MS = 500;
+/** One statement that keeps others waiting this long counts as a stall. */
+const MAX_STATEMENT_MS = 10 * 60_000;
 
 /** PGlite's one session, lent for a transaction at a time, in the order asked. */
 export class Session {
@@ -15,7 +17,11 @@ export class Session {
   readonly #queue: (() => void)[] = [];
 
   constructor(readonly engine: Engine) {
-    const timer = setInterval(() => this.#queue.length > 0 && this.#holder?.hurry?.(), HURRY_EVERY_MS);
+    const timer = setInterval(() => {
+      if (this.#queue.length === 0) return;
+      if (engine.busyMs > MAX_STATEMENT_MS) engine.kill();
+      else this.#holder?.hurry?.();
+    }, HURRY_EVERY_MS);
     void engine.ended.then(() => clearInterval(timer));
   }
 
