@@ -103,12 +103,13 @@ create function probabilities_of(stored text) returns float8[] stable parallel s
 return replace(replace(stored, '[', '{'), ']', '}')::float8[];
 comment on function probabilities_of is 'Reads decision_rows.probabilities.';
 
-create function ensure_week(moment timestamptz) returns void
+create function ensure_week(moment timestamptz) returns boolean
 language plpgsql set search_path = decilog set timezone = 'UTC' as $$
 declare
   monday timestamptz := date_trunc('week', moment);
   parent text;
   child text;
+  created boolean := false;
 begin
   foreach parent in array '{request_rows,decision_rows}'::text[] loop
     child := parent || to_char(monday, '_YYYYMMDD');
@@ -120,9 +121,11 @@ begin
     execute format('alter table %I attach partition %I for values from (%L) to (%L)',
       parent, child, monday, monday + interval '7 days');
     execute format('comment on table %I is %L', child, 'One week of ' || parent || '.');
+    created := true;
   end loop;
+  return created;
 end $$;
-comment on function ensure_week is 'Creates the partitions for the week (Monday to Sunday, UTC) that holds a moment.';
+comment on function ensure_week is 'Creates the partitions for the week (Monday to Sunday, UTC) that holds a moment, and says whether any was missing.';
 
 create view requests as
 select request_id, ts, project, upstream, format, model_requested, model_served, key_name, question_count,
@@ -155,12 +158,16 @@ comment on column requests.external_ref is 'From X-Trimset-External-Ref.';
 comment on column requests.upstream_request_id is 'The upstream''s own id or receipt for the call.';
 comment on column requests.state_hash is 'A keyed hash of the state, equal for equal states within a project.';
 
+create function cost_share(cost_usd float8, question_count integer) returns float8 immutable parallel safe
+return cost_usd / nullif(question_count, 0);
+comment on function cost_share is 'One question''s share of a call''s cost.';
+
 -- Every decision has its series and its request. The joins are outer so that the planner, which takes the two join
 -- conditions for independent, does not expect a single row; the one on ts leads from a request to its decisions.
 create view decisions as
 select d.decision_id, r.request_id, d.ts, s.project, r.upstream, r.format, s.question_id, s.question_name, s.type,
   r.model_requested, s.model_served, probabilities_of(d.probabilities) as probabilities,
-  d.probabilities is null as refusal, r.latency_ms, r.cost_usd / nullif(r.question_count, 0) as cost_usd,
+  d.probabilities is null as refusal, r.latency_ms, cost_share(r.cost_usd, r.question_count) as cost_usd,
   r.tags, r.external_ref, r.state_hash, r.delivered, d.series_id, d.answer_index, d.probability
 from decision_rows d
 left join series s using (series_id)

@@ -7,11 +7,14 @@ return ('1e' || (12 * bin)::text)::numeric;
 comment on function one_in is 'A histogram with a count of one in one bin.';
 
 create function bins(histogram numeric) returns table (bin integer, count bigint)
-immutable parallel safe rows 20
+stable strict parallel safe rows 20
 begin atomic
-  select (place - 1)::integer, reverse(digits[1])::bigint
-  from regexp_matches(reverse(histogram::text), '.{1,12}', 'g') with ordinality as groups (digits, place)
-  where digits[1] !~ '^0+$';
+  select bin, count
+  from (
+    select bin, encode(substr(digits, length(digits) - 12 * bin - 11, 12), 'escape')::bigint as count
+    from convert_to(histogram::text, 'UTF8') digits, generate_series(0, (length(digits) - 1) / 12) bin
+  ) all_bins
+  where count > 0;
 end;
 comment on function bins is 'The bins of a histogram that are not empty, numbered from 0.';
 
@@ -48,6 +51,7 @@ create table request_hours (
   key_name text,
   calls bigint not null,
   unpriced_calls bigint not null,
+  questions_asked bigint not null,
   input_tokens numeric not null,
   output_tokens numeric not null,
   cost_usd float8 not null,
@@ -57,7 +61,7 @@ create table request_hours (
 comment on table request_hours is 'requests summed by the hour. Read it through request_totals and request_latency.';
 
 create function request_tally(r request_rows) returns request_hours immutable parallel safe
-return row(r.ts, r.project, r.upstream, r.model_served, r.key_name, 1, (r.cost_usd is null)::integer,
+return row(r.ts, r.project, r.upstream, r.model_served, r.key_name, 1, (r.cost_usd is null)::integer, r.question_count,
   coalesce(r.input_tokens, 0), coalesce(r.output_tokens, 0), coalesce(r.cost_usd, 0),
   coalesce(one_in(latency_bin(r.latency_ms)), 0))::request_hours;
 comment on function request_tally is 'What one call adds to request_hours.';
@@ -68,11 +72,13 @@ begin
   -- In key order, so that two writers cannot deadlock.
   insert into decilog.request_hours as h
   select decilog.hour_of(ts), project, upstream, model_served, key_name, times * sum(calls), times * sum(unpriced_calls),
-    times * sum(input_tokens), times * sum(output_tokens), times * sum(cost_usd), times * sum(latencies)
+    times * sum(questions_asked), times * sum(input_tokens), times * sum(output_tokens), times * sum(cost_usd),
+    times * sum(latencies)
   from unnest(tallies) group by 1, 2, 3, 4, 5 order by 1, 2, 3, 4, 5
   on conflict (ts, project, upstream, model_served, key_name) do update set
     calls = h.calls + excluded.calls,
     unpriced_calls = h.unpriced_calls + excluded.unpriced_calls,
+    questions_asked = h.questions_asked + excluded.questions_asked,
     input_tokens = h.input_tokens + excluded.input_tokens,
     output_tokens = h.output_tokens + excluded.output_tokens,
     cost_usd = h.cost_usd + excluded.cost_usd,

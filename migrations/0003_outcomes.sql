@@ -92,22 +92,33 @@ begin
 end $$;
 comment on function label_scores is 'One decision''s Brier score and log loss, after renormalising.';
 
-create view answers as
+create view decision_details as
 select d.decision_id, d.request_id, d.ts, d.project, d.upstream, d.format, d.question_id, d.question_name, d.type,
   d.model_requested, d.model_served, d.probabilities, d.refusal, d.latency_ms, d.cost_usd, d.tags, d.external_ref,
   d.state_hash, answer_text(d.type, q.definition, d.answer_index) as answer, d.probability,
-  answer_text(d.type, q.definition, l.label_index) as outcome, l.correct
+  answer_text(d.type, q.definition, l.label_index) as outcome, l.correct,
+  d.delivered, d.answer_index, l.label_index as outcome_index
 from decisions d
 left join questions q using (question_id)
-left join labels l using (decision_id)
-where d.delivered;
-comment on view answers is 'The decisions that reached the app, each with its likeliest answer and its true label.';
-comment on column answers.answer is 'The likeliest option, true or false, or the level''s index. Null for a refusal.';
-comment on column answers.outcome is 'The true label, in the same form as answer.';
-comment on column answers.correct is 'Whether answer and outcome are the same option. Null without both.';
-call inherit_comments('answers', 'decisions');
+left join labels l using (decision_id);
+comment on view decision_details is 'answers, and also the decisions that never reached the app.';
+comment on column decision_details.answer is 'The likeliest option, true or false, or the level''s index. Null for a refusal.';
+comment on column decision_details.outcome is 'The true label, in the same form as answer.';
+comment on column decision_details.correct is 'Whether answer and outcome are the same option. Null without both.';
+comment on column decision_details.outcome_index is 'The true label, in the same form as answer_index.';
+call inherit_comments('decision_details', 'decisions');
 
--- Each look-up is fenced with OFFSET 0, so that it is an index probe whatever the planner believes.
+create view answers as select * from decision_details where delivered;
+comment on view answers is 'The decisions that reached the app, each with its likeliest answer and its true label.';
+call inherit_comments('answers', 'decision_details');
+
+-- OFFSET 0 keeps a look-up an index probe, whatever the planner believes about the rows around it.
+create function decisions_between(first_id uuid, last_id uuid, call_ts timestamptz) returns setof decision_rows stable
+begin atomic
+  select * from decision_rows where ts = call_ts and decision_id between first_id and last_id offset 0;
+end;
+comment on function decisions_between is 'Some or all of the decisions of one call.';
+
 create function decisions_named(of_project text, id uuid, reference text, question text)
 returns table (decision_id uuid, ts timestamptz, series_id bigint, question_id text, type text, definition jsonb,
   probabilities text, answer_index integer, probability float8, delivered boolean)
@@ -124,12 +135,7 @@ begin atomic
     where id is null and external_ref = reference and project = of_project and delivered
     offset 0
   ) r
-  cross join lateral (
-    select * from decision_rows d
-    where d.ts = r.ts
-      and d.decision_id between coalesce(id, r.request_id) and coalesce(id, last_id_of(r.request_id))
-    offset 0
-  ) d
+  cross join decisions_between(coalesce(id, r.request_id), coalesce(id, last_id_of(r.request_id)), r.ts) d
   cross join lateral (select * from series s where s.series_id = d.series_id offset 0) s
   where id is not null or question in (s.question_id, s.question_name)
   order by s.question_id, s.model_served, d.decision_id desc;
@@ -146,7 +152,7 @@ return pg_advisory_xact_lock(hashtext('decilog.labels'));
 comment on function lock_labels is 'Held until commit, so that of a decision and its outcome written at once, the later sees the other.';
 
 create function relabel(decision_ids uuid[], external_refs text[]) returns void
-language plpgsql set search_path = decilog set enable_seqscan = off set jit = off as $$
+language plpgsql set search_path = decilog set enable_seqscan = off set enable_nestloop = on set jit = off as $$
 begin
   -- A reference moves on when a later decision arrives.
   delete from labels where by_reference and decision_id = any (array(
@@ -183,8 +189,8 @@ end $$;
 comment on function relabel is 'Brings labels up to date for the outcomes that name these decisions or references.';
 
 create function store_outcomes(of_project text, sent json)
-returns table (index integer, verdict text, question_type text, definition jsonb)
-language plpgsql set search_path = decilog set enable_seqscan = off set jit = off as $$
+returns table (index integer, verdict text, definition jsonb)
+language plpgsql set search_path = decilog set enable_seqscan = off set enable_nestloop = on set jit = off as $$
 declare
   o record;
   known_hash bytea;
@@ -199,15 +205,14 @@ begin
     observed_at timestamptz, content_hash bytea
   ) loop
     index := o.index;
-    question_type := null;
     definition := null;
     select content_hash into known_hash from outcomes where project = of_project and outcome_id = o.outcome_id;
     if found then
       verdict := case when known_hash = o.content_hash then 'duplicate' else 'clash' end;
     else
       -- Without its decision or its definition nothing can be said against a label yet.
-      select label_index(d.type, d.definition, o.label) is not null or d.definition is null as fitting, d.type, d.definition
-      into fits, question_type, definition
+      select label_index(d.type, d.definition, o.label) is not null or d.definition is null as fitting, d.definition
+      into fits, definition
       from decisions_named(of_project, o.decision_id, o.external_ref, o.question) d order by fitting desc limit 1;
       verdict := case when not fits then 'misfit' else 'stored' end;
     end if;

@@ -63,10 +63,12 @@ begin
     from judged where erased is distinct from 'all'
     on conflict do nothing
     returning request_id, ts, project, upstream, coalesce(model_alias, model_requested, '') as model_alias, model_served,
-      external_ref, request_tally(r) as tally
+      external_ref, request_tally(r) as tally,
+      -- A chat reply with no usage may have named no model, and then the requested name stands in for it.
+      (format = 'chat' and input_tokens is null and model_served = model_requested) as assumed
   ), entries as materialized (
     select left(request_id::text, 32) as id_prefix, ts, project, coalesce(model_alias, model_requested, '') as model_alias,
-      model_served, delivered, cost_usd / nullif(question_count, 0) as cost_share,
+      model_served, delivered, cost_share(cost_usd, question_count),
       unnest(decisions[:][1:1]) as place, unnest(decisions[:][2:2]) as question_id,
       unnest(decisions[:][3:3]) as question_name, unnest(decisions[:][4:4]) as type,
       unnest(decisions[:][5:5]) as probabilities, unnest(decisions[:][6:6]) as answer_index,
@@ -97,9 +99,9 @@ begin
     array(select external_ref from new_requests where external_ref is not null) as external_refs,
     array(
       select row(project, upstream, model_alias, model_served, min(ts))::model_sightings from new_requests
-      where model_served is not null group by project, upstream, model_alias, model_served
+      where model_served is not null and assumed is not true group by project, upstream, model_alias, model_served
     ) as sightings,
-    array(select request_id from judged where erased is not null) as erased_ids,
+    array(select row(request_id, project, external_ref)::call_name from judged where erased is not null) as erased_calls,
     array(select request_id from new_requests) as request_ids
   into written;
 
@@ -118,21 +120,21 @@ begin
 
   perform add_request_tallies(written.request_tallies, 1);
   perform add_decision_tallies(written.decision_tallies, 1);
-  perform meet_early_outcomes(written.request_ids, written.external_refs, written.erased_ids);
+  perform lock_labels();
+  if cardinality(written.erased_calls) > 0 then
+    perform erase_outcomes(written.erased_calls);
+  end if;
+  perform meet_early_outcomes(written.request_ids, written.external_refs);
   return cardinality(written.decision_tallies);
 end $$;
 comment on function write_batch is 'Stores the records that are new, with their summaries, and returns how many decisions that was.';
 
-create function meet_early_outcomes(request_ids uuid[], external_refs text[], erased_ids uuid[]) returns void
-language plpgsql set enable_nestloop = on as $$
+create function meet_early_outcomes(request_ids uuid[], external_refs text[]) returns void
+language plpgsql as $$
 declare
   labelled_ids uuid[];
   labelled_refs text[];
 begin
-  perform lock_labels();
-  if erased_ids <> '{}' then
-    delete from outcomes using unnest(erased_ids) erased where decision_id between erased and last_id_of(erased);
-  end if;
   -- One range scan: the ids are in order, and a batch covers a short time.
   labelled_ids := array(
     select decision_id from outcomes

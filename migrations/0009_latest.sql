@@ -1,0 +1,61 @@
+-- The newest decisions that meet a filter.
+
+-- Asked for in one query, a filter that little or nothing meets is a scan of every row, newest first. So this goes back
+-- in growing spans, and in each reads only the series and hours whose summaries may hold a match.
+create function latest_decisions(
+  question text default null, model text default null, with_tags jsonb default null, reference text default null,
+  min_probability float8 default null, max_probability float8 default null, projects text[] default null,
+  before_id uuid default null, max_rows integer default 50
+) returns setof decision_details
+language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
+set work_mem = '64MB' as $$
+declare
+  any_probability boolean := min_probability is null and max_probability is null;
+  first_bin integer := probability_bin(greatest(min_probability, 0));
+  last_bin integer := probability_bin(greatest(coalesce(max_probability, 1), 0));
+  series_ids bigint[] := case when num_nonnulls(question, model, projects) > 0 then
+    array(select series_id from series_matching(projects, question, model)) end;
+  until timestamptz := coalesce(ts_of(before_id) + '1 ms', 'infinity');
+  since timestamptz;
+  span interval := '1 second';
+  newest_hour timestamptz;
+  ids uuid[] := '{}';
+begin
+  with_tags := nullif(with_tags, '{}');
+  while cardinality(ids) < max_rows loop
+    select max(h.ts) into newest_hour from decision_hours h
+    where h.ts < until and (series_ids is null or h.series_id = any (series_ids))
+      and (any_probability or h.probabilities % one_in(last_bin + 1) >= one_in(first_bin));
+    exit when newest_hour is null;
+    select max(d.ts) + '1 ms' into until from decision_rows d where d.ts < least(until, newest_hour + '1 hour');
+    exit when until is null;
+    since := case when reference is null then until - span else '-infinity' end;
+
+    ids := ids || array(
+      with candidates as not materialized (
+        select d.decision_id, d.ts from decision_rows d
+        where d.ts >= since and d.ts < until and (before_id is null or d.decision_id < before_id)
+          and (series_ids is null or d.series_id = any (series_ids))
+          and (any_probability or d.probability between coalesce(min_probability, 0) and coalesce(max_probability, 1))
+      )
+      select decision_id from (
+        select * from candidates where with_tags is null and reference is null
+        union all (
+          select c.* from candidates c join request_rows r on r.ts = c.ts and r.request_id = request_of(c.decision_id)
+          where (with_tags is not null or reference is not null) and r.ts >= since and r.ts < until
+            and (with_tags is null or r.tags @> with_tags) and (reference is null or r.external_ref = reference)
+          offset 0
+        )
+      ) matching
+      order by ts desc, decision_id desc limit max_rows - cardinality(ids)
+    );
+    until := since;
+    span := least(span * 8, interval '96 hours');
+  end loop;
+
+  return query
+  select d.* from unnest(ids) id
+  cross join lateral (select * from decision_details where decision_id = id and ts = ts_of(id) offset 0) d
+  order by id desc;
+end $$;
+comment on function latest_decisions is 'The newest decisions that meet every filter given. For the next page, pass the last id as before_id.';

@@ -1,0 +1,63 @@
+import { hash } from "node:crypto";
+import { z } from "zod";
+import { clipped, storable } from "../../record/text.js";
+
+const MAX_NAME_CHARACTERS = 128;
+const MAX_TEXT_CHARACTERS = 256;
+const MAX_LABEL_CHARACTERS = 10_000;
+
+const text = z
+  .string({ error: "must be a string" })
+  .refine((value) => value !== "" && clipped(value, MAX_TEXT_CHARACTERS) === storable(value), {
+    error: `must hold 1 to ${MAX_TEXT_CHARACTERS} characters`,
+  })
+  .transform(storable);
+
+const DECISION_ID = "must be an id from X-Trimset-Decision-Id";
+const TIME = "must be a time with a zone, such as 2026-03-01T12:00:00Z";
+
+const sentOutcome = z
+  .object(
+    {
+      label: z.union([z.boolean(), z.number(), z.string().max(MAX_LABEL_CHARACTERS, "is too long for an option")], {
+        error: "must be a boolean for a noul, the option for a choice, or the level's index for a score",
+      }),
+      decision_id: z
+        .guid({ error: DECISION_ID })
+        .refine((id) => !id.endsWith("0000"), `${DECISION_ID}; this one ends in 0000, as a request id does`)
+        .toLowerCase()
+        .nullish(),
+      external_ref: text.nullish(),
+      // Cut as a decision's name is, so that a long one still matches.
+      question: z
+        .string({ error: "must be a question's name or id" })
+        .transform((name) => clipped(name, MAX_NAME_CHARACTERS))
+        .nullish(),
+      outcome_id: text.nullish(),
+      source: text.nullish(),
+      // Postgres knows no year 0 and no zone beyond 15:59.
+      observed_at: z.iso
+        .datetime({ offset: true, error: TIME })
+        .refine((time) => !/^0000|[+-](1[6-9]|2\d):\d\d$/.test(time), TIME)
+        .nullish(),
+      schema: z.literal("outcome/1", { error: 'must be "outcome/1"' }).nullish(),
+    },
+    { error: "an outcome must be an object" },
+  )
+  .refine(
+    ({ decision_id, external_ref, question }) => decision_id || (external_ref && typeof question === "string"),
+    "an outcome needs a decision_id, or an external_ref with a question",
+  );
+
+export type Outcome = z.output<typeof sentOutcome> & { outcome_id: string; content_hash: string };
+
+/** The outcome as it is to be stored, or what is wrong with it. */
+export function readOutcome(sent: unknown): Outcome | string {
+  const { data, error } = sentOutcome.safeParse(sent);
+  if (error) return error.issues.map(({ path, message }) => [...path, message].join(" ")).join("; ");
+  const { decision_id, external_ref, question, source, observed_at } = data;
+  // The options it is compared with are in NFC.
+  const label = typeof data.label === "string" ? storable(data.label).normalize("NFC") : data.label;
+  const digest = hash("sha256", JSON.stringify([label, decision_id, external_ref, question, source, observed_at]));
+  return { ...data, label, outcome_id: data.outcome_id ?? `o_${digest.slice(0, 32)}`, content_hash: `\\x${digest}` };
+}
