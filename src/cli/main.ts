@@ -9,6 +9,7 @@ import { keysCommand } from "./keys.js";
 import { migrateCommand } from "./migrate.js";
 import { mockCommand } from "./mock.js";
 import { moveCommand } from "./move.js";
+import { outcomesCommand } from "./outcomes/command.js";
 import { serveCommand } from "./serve.js";
 import { setAsideCommand } from "./set-aside.js";
 import { sqlCommand } from "./sql.js";
@@ -37,6 +38,7 @@ program.addCommand(setAsideCommand());
 
 // Records out, labels in.
 program.addCommand(exportCommand());
+program.addCommand(outcomesCommand());
 
 // Trying it out.
 program.addCommand(mockCommand());

@@ -1,0 +1,68 @@
+import { Command, Option } from "commander";
+import type { Config } from "../../config/types.js";
+import { UserError } from "../../errors.js";
+import { dateOrderOption, timeZoneOption } from "../date-options.js";
+import { terminalSafe } from "../output/text.js";
+import { withDatabase } from "../with-database.js";
+import type { ImportOptions, Progress } from "./import.js";
+
+const PROGRESS_INTERVAL_MS = 2000;
+const MAX_MESSAGE_LENGTH = 400;
+
+export function outcomesCommand(): Command {
+  const outcomes = new Command("outcomes").description("work with true labels");
+  outcomes
+    .command("import")
+    .description("load true labels from CSV or JSON Lines; loading a file again changes nothing")
+    .argument("<file>", "the file, or - for standard input")
+    .option("--project <name>", "the project they belong to (default: the only one, or the one called default)")
+    .addOption(
+      new Option("--type <type>", "type of the questions not yet recorded").choices(["noul", "choice", "score"]),
+    )
+    .addOption(timeZoneOption())
+    .addOption(dateOrderOption())
+    .action(async (file: string, flags: Partial<ImportOptions>, command: Command) => {
+      const { importOutcomes } = await import("./import.js");
+      await withDatabase(command, (database, config) =>
+        follow(importOutcomes(database, file, { ...flags, project: projectOf(config, flags.project) })),
+      );
+    });
+  return outcomes;
+}
+
+function projectOf({ file, projects, defaultProject }: Config, name = defaultProject.name): string {
+  // Without a file there is no list to check a name against.
+  if (projects.has(name) || !file) return name;
+  throw new UserError(`say --project, with one of ${[...projects.keys()].join(", ")}`);
+}
+
+async function follow(batches: AsyncIterable<Progress>): Promise<void> {
+  const total = { stored: 0, duplicates: 0, rejected: 0, unmatched: 0 };
+  const counts = (): string => `${total.stored} stored, ${total.duplicates} duplicates, ${total.rejected} rejected`;
+  let reportedAt = Date.now();
+  try {
+    for await (const { stored, duplicates, rejected, unmatched } of batches) {
+      total.stored += stored;
+      total.duplicates += duplicates;
+      total.rejected += rejected.length;
+      total.unmatched += unmatched;
+      for (const { line, problem } of rejected) {
+        console.error(`line ${line}: ${terminalSafe(problem.slice(0, MAX_MESSAGE_LENGTH))}`);
+      }
+      if (Date.now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
+      reportedAt = Date.now();
+      console.error(`So far: ${counts()}`);
+    }
+  } catch (error) {
+    if (total.stored > 0) console.error(`Stopped after ${counts()}. The file can safely be imported again.`);
+    throw error;
+  }
+  console.log(counts());
+  if (total.unmatched > 0) {
+    console.error(
+      `${total.unmatched} of them match no recorded decision. They count once it arrives; ` +
+        "if it should be there, check the project, the reference and the spelling of the question.",
+    );
+  }
+  if (total.rejected > 0) process.exitCode = 1;
+}
