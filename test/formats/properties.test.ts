@@ -129,3 +129,13 @@ test("a remembered question id is always the one that hashing gives", () => {
   });
   fc.assert(property, RUNS);
 });
+
+test("canonical JSON is the same where it is written in pieces", () => {
+  for (const lead of ["", "a"]) {
+    const value = {
+      text: `${lead}${"📦".repeat(40_000)}`,
+      list: Array(9000).fill({ b: '"\n', a: [{ c: 1 }, { d: 2 }] }),
+    };
+    expect(canonicalJson(value)).toBe(canonicalize(value));
+  }
+});

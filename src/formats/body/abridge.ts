@@ -13,7 +13,8 @@ const MAX_BULK_DEPTH = 3;
  * the call can still be recorded. Throws if what is left is still too costly.
  */
 export function abridge(text: string, bulkFields: ReadonlySet<string>): string {
-  if (text.length <= MAX_BULK_VALUES) return text;
+  // A value takes two characters at the least.
+  if (text.length <= MAX_BULK_VALUES * 2) return text;
   const kept: string[] = [];
   let keptUpTo = 0;
   let values = 0;
