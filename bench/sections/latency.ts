@@ -17,7 +17,8 @@ async function timeSmallCalls(title, contenders, seconds, meanwhile = async () =
     measure(contender, shape, async () => {
       const small = openLoop(contender.port, contender.requests(shape), { perSecond: PER_SECOND, seconds });
       const [latencies] = await Promise.all([small, meanwhile(contender)]);
-      return { calls: latencies.length, latencies };
+      // A round's first second opens connections and wakes a process that has been idle.
+      return { calls: latencies.length, latencies: latencies.slice(PER_SECOND) };
     });
   const runs = await interleaved(contenders, 3, run);
   const at = (contender, share) =>
@@ -38,12 +39,12 @@ async function timeSmallCalls(title, contenders, seconds, meanwhile = async () =
 
 export function latency(rig) {
   const title = `Latency at ${PER_SECOND} calls a second, open loop, 3 interleaved rounds`;
-  return using(everyProxy(rig), (proxies) => timeSmallCalls(title, [rig.upstream, ...proxies], 5 * rig.scale));
+  return using(everyProxy(rig), (proxies) => timeSmallCalls(title, [rig.upstream, ...proxies], 11 * rig.scale));
 }
 
 export async function neighbours({ upstream, cluster, scale }) {
   const large = SHAPES["30 MiB state"];
-  const seconds = 6 * scale;
+  const seconds = 11 * scale;
   const sender = spawn(process.execPath, scriptArgs("large-bodies.ts"), {
     stdio: ["ignore", "inherit", "inherit", "ipc"],
   });

@@ -3,6 +3,7 @@ import type { Gauge } from "prom-client";
 import { messageOf } from "../errors.js";
 import type { ThrottledLog } from "../log.js";
 import type { Database } from "../store/database.js";
+import { readDrift } from "../store/queries/drift.js";
 import { readSignals } from "../store/queries/signals.js";
 import { DatabaseUnavailable } from "../store/unavailable.js";
 import type { Metrics } from "./metrics.js";
@@ -47,5 +48,11 @@ export function watchDatabaseSignals(
       { project, upstream, model_requested, model_served },
       ts.getTime() / 1000,
     ]),
+  );
+
+  const driftLabels = ["project", "question", "model_requested"];
+  const drift = metrics.gauge("drift_psi", "The last 24 hours of a question against the 7 days before.", driftLabels);
+  void refresh(drift, DRIFT_EVERY_MS, async () =>
+    (await readDrift(database)).map(({ psi, ...labels }) => [labels, psi]),
   );
 }

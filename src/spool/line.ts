@@ -1,4 +1,5 @@
 import { crc32 } from "node:zlib";
+import { hex16 } from "../record/hex.js";
 
 /** The lines of a segment. docs/spool-format.md describes them. */
 
@@ -23,8 +24,8 @@ export function definitionLine(questionId: string, definitionJson: string): stri
 
 /** Each line has its own line break at both ends, so one damaged break costs one line and not two. */
 function line(content: string): string {
-  // The added top digit keeps the leading zeros.
-  return `\n${(crc32(content) + 2 ** 32).toString(16).slice(1)} ${content}\n`;
+  const checksum = crc32(content);
+  return `\n${hex16(checksum >>> 16)}${hex16(checksum & 0xffff)} ${content}\n`;
 }
 
 export function readLines(text: string): SegmentContents {

@@ -1,12 +1,19 @@
 import { describe, expect, test } from "vitest";
 import { buildRecord } from "../../src/record/call-record.js";
 import { costOf } from "../../src/record/cost.js";
+import { isRequestId, millisecondOf, mintRequestId } from "../../src/record/ids.js";
 import { readReply, readRequest } from "./reading.js";
 
 const noul = { type: "noul", instructions: "Is this refund request fraudulent?" };
 const asking = (extra) => ({ model: "m", state: "s", questions: { q: noul }, ...extra });
 const definitionOf = (question) => JSON.parse(question.identity.json);
 const IMAGE = "data:image/png;base64,AAAA";
+
+test("request ids of one millisecond rise, so the latest call has the highest", () => {
+  const ids = Array.from({ length: 2000 }, () => mintRequestId(1_798_000_000_123));
+  expect(ids).toEqual([...new Set(ids)].sort());
+  expect(new Set(ids.map((id) => isRequestId(id) && millisecondOf(id)))).toEqual(new Set([1_798_000_000_123]));
+});
 
 describe("question ids", () => {
   test("match the published check value", () => {
