@@ -8,6 +8,7 @@ import { type AdminEnv, authenticate, requireScope } from "./auth.js";
 import { ApiError, errorReply } from "./errors.js";
 import { exchangesRoutes } from "./exchanges.js";
 import { openApiDocument } from "./openapi.js";
+import { outcomesRoutes } from "./outcomes.js";
 
 export interface AdminParts {
   currentConfig(): Config;
@@ -34,6 +35,7 @@ export function adminApp(parts: AdminParts): Hono<AdminEnv> {
   );
   app.get("/openapi.json", (context) => context.json(openApiDocument));
   app.route("/", exchangesRoutes(recorder));
+  app.route("/", outcomesRoutes(parts.database));
 
   app.onError((error, context) => errorReply(error, context, log));
   app.notFound((context) => {
