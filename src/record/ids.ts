@@ -1,5 +1,4 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { hex16 } from "./hex.js";
 
 /** The last 16 bits of an id number the decisions of its call, from 1. */
 export const MAX_QUESTIONS = 0xffff;
@@ -29,4 +28,11 @@ export function isRequestId(text: string): boolean {
 
 export function millisecondOf(id: string): number {
   return Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16);
+}
+
+const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
+
+/** Four hex digits, several times faster than `toString(16)`. */
+export function hex16(value: number): string {
+  return `${HEX_BYTES[value >> 8]}${HEX_BYTES[value & 0xff]}`;
 }

@@ -78,7 +78,7 @@ export class CallRecording implements CallTap {
 
     const { route } = this.call;
     this.replyHeaders = headers;
-    if (this.isEventStream()) this.stream = StreamedReply.open(this.format, headerValue(headers, "content-encoding"));
+    this.stream = StreamedReply.open(this.format, headers);
     if (!this.stream) this.replyCopy = this.recorder.reader.newCopy("reply", route.maxBodyBytes);
     return after(
       this.request,
@@ -108,7 +108,6 @@ export class CallRecording implements CallTap {
         kind: "reply",
         format: route.upstream.format,
         request,
-        isEventStream: this.isEventStream(),
         contentEncoding: headerValue(this.replyHeaders, "content-encoding"),
         maxBytes: route.maxBodyBytes,
       } as const;
@@ -136,12 +135,6 @@ export class CallRecording implements CallTap {
     }
     this.dropReply();
     return undefined;
-  }
-
-  private isEventStream(): boolean {
-    return (
-      this.format.readEvents !== undefined && /event-stream/i.test(headerValue(this.replyHeaders, "content-type") ?? "")
-    );
   }
 
   private recordStream(): Hold {

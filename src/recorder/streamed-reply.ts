@@ -1,6 +1,7 @@
 import type { Transform } from "node:stream";
 import { codingsOf, createStreamDecoder } from "../formats/body/decode.js";
 import type { WireFormat } from "../formats/format.js";
+import { headerValue } from "../proxy/headers.js";
 import { EventStream } from "./reading/event-stream.js";
 
 /** A stream of events on its way to the client, read through its compression if it has any. */
@@ -16,9 +17,10 @@ export class StreamedReply {
     decoder?.on("data", (bytes: Buffer) => this.events.feed(bytes)).on("error", () => {});
   }
 
-  /** Undefined where the compression cannot be undone a chunk at a time. */
-  static open(format: WireFormat, contentEncoding: string | undefined): StreamedReply | undefined {
-    const [coding, ...more] = codingsOf(contentEncoding);
+  /** Undefined for a reply that must be read whole: it is no stream, or cannot be decoded a chunk at a time. */
+  static open(format: WireFormat, headers: readonly string[]): StreamedReply | undefined {
+    if (!format.readEvents || !/event-stream/i.test(headerValue(headers, "content-type") ?? "")) return undefined;
+    const [coding, ...more] = codingsOf(headerValue(headers, "content-encoding"));
     if (coding === undefined) return new StreamedReply(format);
     const decoder = more.length === 0 ? createStreamDecoder(coding) : undefined;
     return decoder && new StreamedReply(format, decoder);

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import { hex16 } from "../record/hex.js";
+import { hex16 } from "../record/ids.js";
 
 /** The lines of a segment. docs/spool-format.md describes them. */
 

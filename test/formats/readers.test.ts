@@ -95,6 +95,10 @@ describe("multipart", () => {
     expect(summary).toMatchObject({ model: "m", stateHash: undefined });
   });
 
+  test("JSON is read under any Content-Type", async () => {
+    expect(await readRequest(long, "systemone", { contentType: "multipart/form-data" })).toEqual(readRequest(long));
+  });
+
   test("an upload with no request part is no decision", async () => {
     expect(await readForm((form) => form.append("file", new Blob(["x"]), "a"))).toMatchObject({
       unrecorded: "not_a_decision",
@@ -255,7 +259,7 @@ describe("chat", () => {
       { type: "message_delta", usage: { input_tokens: null, output_tokens: 55 } },
       { type: "message_stop", reef: { agent_record_id: "r1" } },
     );
-    expect(readReply(request, stream, "chat", true)).toMatchObject({
+    expect(readReply(request, stream, "chat")).toMatchObject({
       model: "served",
       receipt: "r1",
       usage: { input_tokens: 240, cached_tokens: 200, cache_write_tokens: 30, output_tokens: 55 },

@@ -12,10 +12,10 @@ export function readRequest(body, format = "systemone", headers = {}) {
   return runJob({ kind: "request", format, stateKey, maxBytes, ...headers }, bytesOf(body), identifier);
 }
 
-export function readReply(requestBody, body, format = "systemone", isEventStream = false) {
+export function readReply(requestBody, body, format = "systemone") {
   const request = readRequest(requestBody, format);
   if (request.unrecorded) return request;
-  return runJob({ kind: "reply", format, request, isEventStream, maxBytes }, bytesOf(body), identifier);
+  return runJob({ kind: "reply", format, request, maxBytes }, bytesOf(body), identifier);
 }
 
 export function readExchange(body) {

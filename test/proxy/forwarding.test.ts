@@ -73,6 +73,19 @@ describe("headers", () => {
     client.socket.destroy();
   });
 
+  test("any byte in a reply's head is passed on or gives 502, and never ends the proxy", async () => {
+    const statuses = new Set();
+    for (let byte = 0; byte < 256; byte++) {
+      const odd = `a${String.fromCharCode(byte)}b`;
+      for (const head of [`200 ${odd}`, `200 OK\r\n${odd}: 1`, `200 OK\r\nX: ${odd}`]) {
+        const bytes = `HTTP/1.1 ${head}\r\nConnection: close\r\nContent-Length: ${ANSWER.length}\r\n\r\n${ANSWER}`;
+        const path = rig.on((request) => request.resume().socket.end(bytes, "latin1"));
+        statuses.add((await call(rig.url, `/based${path}`)).status);
+      }
+    }
+    expect(statuses).toEqual(new Set([200, 502]));
+  });
+
   test("the ids of another decilog upstream give way to this one's", async () => {
     const reply = await call(rig.url, rig.on(answering(ANSWER, { "x-trimset-decision-id": "theirs" })));
     expect(reply.ids).toEqual([expect.stringMatching(/0001$/)]);
@@ -98,7 +111,7 @@ describe("framing", () => {
     await client.until("\r\n\r\n");
     const received = await client.post("/x").until(ANSWER);
     expect(received.split("HTTP/1.1 ")[1]).toBe(`${head}\r\nConnection: keep-alive\r\nKeep-Alive: timeout=620\r\n\r\n`);
-    expect(await rig.proxy.metric("upstream_errors_total", { reason: "reset" })).toBe(0);
+    expect(await rig.proxy.metric("upstream_errors_total", { upstream: "up", reason: "reset" })).toBe(0);
   });
 
   test("an upload with a length keeps it, however it trickles in", async () => {

@@ -1,5 +1,6 @@
 import { decodeBody } from "../../formats/body/decode.js";
 import { parseDocument } from "../../formats/body/document.js";
+import { OPEN_OBJECT } from "../../formats/body/json-scan.js";
 import { isMultipart, requestPart } from "../../formats/body/multipart.js";
 import { BULK_FIELDS, FORMATS, type FormatName } from "../../formats/index.js";
 import { UnreadableBody, type Unrecorded } from "../../formats/unrecorded.js";
@@ -12,7 +13,7 @@ import { EventStream } from "./event-stream.js";
 /** One body to read. Jobs and their results are plain data, so either thread can run one. */
 export type Job = { contentType?: string; contentEncoding?: string; maxBytes: number } & (
   | { kind: "request"; format: FormatName; stateKey: Uint8Array }
-  | { kind: "reply"; format: FormatName; request: RequestSummary; isEventStream: boolean }
+  | { kind: "reply"; format: FormatName; request: RequestSummary }
   | { kind: "exchange"; stateKey: Uint8Array }
 );
 
@@ -24,6 +25,7 @@ interface Summaries {
 
 export type JobResult<J extends Job = Job> = Summaries[J["kind"]] | Unrecorded;
 
+const STARTS_AS_EVENTS = /^\s*(data|event|id|retry)?:/;
 const utf8 = new TextDecoder();
 
 /** Never throws. The usual body, plain JSON, is read at once. */
@@ -38,7 +40,7 @@ export function runJob(job: Job, bytes: Uint8Array, identifier: Identifier): Job
 
 async function unpackAndRead(job: Job, bytes: Uint8Array, identifier: Identifier): Promise<JobResult> {
   const decoded = await decodeBody(bytes, job.contentEncoding, job.maxBytes);
-  if (!isMultipart(job.contentType)) return read(job, decoded, false, identifier);
+  if (!isMultipart(job.contentType) || decoded[0] === OPEN_OBJECT) return read(job, decoded, false, identifier);
   const { json, hasFile } = await requestPart(decoded, job.contentType);
   if (json) return read(job, json, hasFile, identifier);
   throw new UnreadableBody("not_a_decision", "the multipart body has no part named `request`");
@@ -46,7 +48,7 @@ async function unpackAndRead(job: Job, bytes: Uint8Array, identifier: Identifier
 
 function read(job: Job, bytes: Uint8Array, hasFile: boolean, identifier: Identifier): JobResult {
   const text = utf8.decode(bytes);
-  if (job.kind === "reply" && job.isEventStream) {
+  if (job.kind === "reply" && FORMATS[job.format].readEvents && STARTS_AS_EVENTS.test(text)) {
     const stream = new EventStream(FORMATS[job.format]);
     stream.feed(bytes);
     return stream.summary();
