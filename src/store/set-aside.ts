@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { asc, eq, sql } from "drizzle-orm";
 import { isRequestId } from "../record/ids.js";
-import type { CallRecord } from "../record/types.js";
 import type { Database } from "./database.js";
 import { reasonOfRefusal } from "./failures.js";
+import { readLeniently } from "./queries/purge-set-aside.js";
 import { writeBatch } from "./queries/write-batch.js";
 import { setAside } from "./schema.js";
 
@@ -52,13 +52,4 @@ export async function replay(database: Database, requestId: string): Promise<str
   }
   await database.transaction((tx) => tx.delete(setAside).where(itself));
   return undefined;
-}
-
-/** Whatever made Postgres refuse the record must not also keep it out of `set_aside`. */
-function readLeniently(record: string): Partial<CallRecord> {
-  try {
-    return JSON.parse(record.replace(/\\u(0000|d[89a-f]\w\w)/gi, "\\ufffd")) ?? {};
-  } catch {
-    return {};
-  }
 }

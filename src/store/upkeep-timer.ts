@@ -17,7 +17,10 @@ export function startUpkeep(link: Link, { config, log }: Pick<StoreOptions, "con
   async function tick(): Promise<void> {
     const wasUp = link.isUp;
     try {
-      if (wasUp) await runUpkeep(link, { retentionDays: config.retentionDays });
+      if (wasUp) {
+        const worked = await runUpkeep(link, { retentionDays: config.retentionDays });
+        log.debug(worked ? "did the upkeep" : "no upkeep was due");
+      }
       trouble = undefined;
     } catch (error) {
       // The writer reports outages.

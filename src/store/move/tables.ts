@@ -1,5 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Database, Transaction } from "../database.js";
+import { purgeSetAside } from "../queries/purge-set-aside.js";
 
 const PAGE_ROWS = 2000;
 
@@ -21,7 +22,14 @@ const keepBoth = (name: string, key: string, where = sql`true`): CopiedTable => 
 /** What cannot be rebuilt from the calls. It goes first, so that each call finds its outcomes waiting. */
 export const COPIED_TABLES: CopiedTable[] = [
   keepBoth("settings", "name", sql`name = 'secret_fingerprint'`),
-  keepBoth("set_aside", "request_id"),
+  {
+    name: "set_aside",
+    key: "request_id",
+    async merge(tx, rows) {
+      await tx.execute(sql`insert into set_aside select * from ${rows} on conflict do nothing`);
+      await purgeSetAside(tx, sql`erased_part(ts, project, external_ref, tags) is not null`);
+    },
+  },
   { name: "outcomes", key: "project, outcome_id", merge: mergeOutcomes },
   keepBoth("erasures", "erasure_id"),
   {
