@@ -9,6 +9,7 @@ import { ApiError, errorReply } from "./errors.js";
 import { exchangesRoutes } from "./exchanges.js";
 import { openApiDocument } from "./openapi.js";
 import { outcomesRoutes } from "./outcomes.js";
+import { pageRoutes } from "./page/routes.js";
 
 export interface AdminParts {
   currentConfig(): Config;
@@ -21,7 +22,7 @@ export interface AdminParts {
 }
 
 export function adminApp(parts: AdminParts): Hono<AdminEnv> {
-  const { registry, recorder, log } = parts;
+  const { database, registry, recorder, proxyUrl, log } = parts;
   const app = new Hono<AdminEnv>();
   // Probes come with no key and under any host name.
   app.get("/healthz", (context) => context.json({ status: "ok" }));
@@ -35,11 +36,12 @@ export function adminApp(parts: AdminParts): Hono<AdminEnv> {
   );
   app.get("/openapi.json", (context) => context.json(openApiDocument));
   app.route("/", exchangesRoutes(recorder));
-  app.route("/", outcomesRoutes(parts.database));
+  app.route("/", outcomesRoutes(database));
+  app.route("/", pageRoutes({ database, registry, proxyUrl, log }));
 
   app.onError((error, context) => errorReply(error, context, log));
   app.notFound((context) => {
-    const message = `no such route on the admin port; calls to a model go to the proxy port, ${parts.proxyUrl}`;
+    const message = `no such route on the admin port; calls to a model go to the proxy port, ${proxyUrl}`;
     return errorReply(new ApiError(404, "not_found", message), context, log);
   });
   return app;

@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { UserError } from "../errors.js";
 import { VERSION } from "../version.js";
 import { checkCommand } from "./check.js";
+import { demoCommand } from "./demo.js";
 import { exportCommand } from "./export.js";
 import { initCommand } from "./init.js";
 import { keysCommand } from "./keys.js";
@@ -42,6 +43,7 @@ program.addCommand(outcomesCommand());
 
 // Trying it out.
 program.addCommand(mockCommand());
+program.addCommand(demoCommand());
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

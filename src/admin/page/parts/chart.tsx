@@ -1,0 +1,52 @@
+import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
+import type { ChartSpec } from "../browser/chart-spec.js";
+import { IN_UNIT } from "../browser/format.js";
+import { type Column, Table } from "./table.js";
+
+interface Props {
+  title: string;
+  note?: Child;
+  spec: ChartSpec;
+  /** The text alternative, where the plotted values alone would not do. */
+  table?: Child;
+}
+
+/** A plot for the browser to draw, with the same figures as a table. */
+export function Chart({ title, note, spec, table }: Props): JSX.Element {
+  const legend = spec.series.length > 1 || spec.x.unit === "time";
+  return (
+    <figure class="card">
+      <figcaption>
+        <div class="row">
+          <h2>{title}</h2>
+          <div class="legend">
+            {legend && spec.series.map(({ label, colour }) => <span class={`key ${colour}`}>{label}</span>)}
+          </div>
+        </div>
+        {note && <p class="note">{note}</p>}
+      </figcaption>
+      <div
+        class="plot"
+        role="img"
+        aria-label={`${title}. The table below has the figures.`}
+        data-chart={JSON.stringify(spec)}
+      />
+      <details>
+        <summary>
+          Table<span class="unseen">: {title}</span>
+        </summary>
+        {table ?? <Table label={title} columns={columnsOf(spec)} rows={[...spec.x.values.keys()]} />}
+      </details>
+    </figure>
+  );
+}
+
+function columnsOf({ x, y, series, aside }: ChartSpec): Column<number>[] {
+  const plotted = series.map((line) => ({ ...line, unit: y.unit }));
+  return [x, ...plotted, ...(aside ? [aside] : [])].map(({ label, unit, values }, place) => ({
+    title: label,
+    class: place > 0 ? "number" : undefined,
+    cell: (index) => IN_UNIT[unit](values[index]),
+  }));
+}

@@ -1,0 +1,27 @@
+/** Each of these would overrule the demo's config file in a second terminal. */
+const OVERRIDING_VARIABLES = ["DATABASE_URL", "DECILOG_DATA_DIR", "DECILOG_REQUIRE_DATABASE"];
+
+export function demoBanner(adminUrl: string, configFile: string, env: NodeJS.ProcessEnv): string {
+  const emptied = OVERRIDING_VARIABLES.filter((name) => env[name]).map((name) => `${name}= `);
+  const decilog = `${emptied.join("")}decilog --config ${shellWord(configFile)}`;
+  return `
+Open ${adminUrl}
+
+All of the data is synthetic: an invented shop, and a mock in place of its models. Look for
+
+  a silent upgrade          sorter-latest began to answer as sorter-2.4
+  a drift                   refund_reason has turned to "damaged"
+  an over-confident model   refund_fraud is right less often than it says
+  a burst of 429s           now, and every three minutes
+
+In another terminal:
+
+  ${decilog} report refund_fraud
+  ${decilog} sql "select question_name, answer, count(*) from answers group by 1, 2 order by 1, 3 desc"
+
+Ctrl-C stops the demo and deletes its data.`;
+}
+
+function shellWord(text: string): string {
+  return /^[\w/.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

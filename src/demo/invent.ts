@@ -1,0 +1,98 @@
+import type { Json } from "../formats/json.js";
+import { seededRandom } from "../mock/answers.js";
+import { DESKS, type Desk, DRIFT_AGE_MS, type ShopQuestion } from "./shop.js";
+
+const LABELLED_SHARE = 0.3;
+const REGIONS = { eu: 5, us: 4, apac: 1 };
+const PLANS = { free: 3, plus: 1 };
+
+/** One made-up call: what the model answers, and what is in fact true. */
+export interface InventedCall {
+  desk: Desk;
+  model: string;
+  latencyMs: number;
+  /** How long the text that the questions are about is. */
+  stateCharacters: number;
+  reference: string;
+  tags: Record<string, string>;
+  /** By question name. A noul has two probabilities. */
+  answers: Map<string, { probabilities: number[]; truth: Json }>;
+  /** Whether the truth is ever reported. */
+  labelled: boolean;
+}
+
+export class Inventor {
+  readonly random = seededRandom(7);
+  private serial = 10_000;
+
+  /** A call made this long before the demo began. */
+  call(ageMs: number, desk = DESKS[this.pick(DESKS.map(({ callsPerDay }) => callsPerDay))] as Desk): InventedCall {
+    const { name, skill, latencyMs } = desk.served(ageMs);
+    const answers: InventedCall["answers"] = new Map();
+    for (const [questionName, question] of Object.entries(desk.questions)) {
+      const mix = (ageMs < DRIFT_AGE_MS && question.driftedMix) || question.mix;
+      const truth = this.pick(mix);
+      answers.set(questionName, {
+        probabilities: this.belief(question, mix, truth, skill),
+        truth: labelOf(question, truth),
+      });
+    }
+    return {
+      desk,
+      model: name,
+      latencyMs: latencyMs * Math.exp(0.3 * this.normal()),
+      stateCharacters: Math.round(2400 * Math.exp(0.5 * this.normal())),
+      reference: `${desk.name}-${this.serial++}`,
+      tags: { region: this.pickKey(REGIONS), plan: this.pickKey(PLANS) },
+      answers,
+      labelled: this.random() < LABELLED_SHARE,
+    };
+  }
+
+  /** Bayes's rule over noisy evidence for each answer, which is calibrated unless the question has bravado. */
+  private belief({ clarity, bravado = 1 }: ShopQuestion, mix: number[], truth: number, skill: number): number[] {
+    const signal = clarity * skill;
+    const weights = mix.map((prior, index) => {
+      const evidence = this.normal() + (index === truth ? signal : 0);
+      return (prior * Math.exp(signal * evidence)) ** bravado;
+    });
+    const total = sum(weights);
+    return weights.map((weight) => Math.round((weight / total) * 1e4) / 1e4);
+  }
+
+  private pick(weights: number[]): number {
+    let rest = this.random() * sum(weights);
+    return weights.findIndex((weight) => {
+      rest -= weight;
+      return rest <= 0;
+    });
+  }
+
+  private pickKey(weights: Record<string, number>): string {
+    return Object.keys(weights)[this.pick(Object.values(weights))] as string;
+  }
+
+  /** Box and Muller's method. */
+  private normal(): number {
+    return Math.sqrt(-2 * Math.log(this.random())) * Math.cos(2 * Math.PI * this.random());
+  }
+}
+
+/** The true labels of a call, as an app would post them. */
+export function outcomesOf({ reference, answers }: InventedCall): object[] {
+  return [...answers].map(([question, { truth }]) => ({
+    external_ref: reference,
+    question,
+    label: truth,
+    source: "synthetic",
+  }));
+}
+
+function labelOf({ asked }: ShopQuestion, index: number): Json {
+  if (asked.type === "noul") return index === 0;
+  return asked.type === "score" ? index : (Object.keys(asked.criteria ?? {})[index] as string);
+}
+
+function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
