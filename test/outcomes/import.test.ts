@@ -139,7 +139,7 @@ test("each bad row is named by its line and cause, and the others are stored", a
 });
 
 test.each([
-  ["an empty file", "", "found no header"],
+  ["an empty file", "", "the file is empty"],
   ["no label column", "external_ref,question\na,urgent", "found no header"],
   ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), "UTF-8"],
   ["two label columns", `${HEADER},Label\n`, "line 1: the header has two label columns"],
@@ -186,4 +186,11 @@ test("the command takes an export with a label column added, and fails on a bad 
   expect({ code, stdout }).toEqual({ code: 1, stdout: "2 stored, 0 duplicates, 1 rejected\n" });
   expect(stderr).toMatch(/^line 4: [ -~]+\n$/);
   expect(await labels()).toHaveLength(2);
+});
+
+test("the command names a misspelt question once", async () => {
+  const { cli } = await newProject();
+  const { code, stderr } = await cli(["outcomes", "import", "-"], `${HEADER}\na,Urgent,true\nb,Urgent,true`);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/^line 2: .*no question called "Urgent".*\nNo decision is recorded yet for 2 of them/);
 });

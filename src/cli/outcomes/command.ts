@@ -8,6 +8,7 @@ import type { ImportOptions, Progress } from "./import.js";
 
 const PROGRESS_INTERVAL_MS = 2000;
 const MAX_MESSAGE_LENGTH = 400;
+const MAX_QUESTIONS_NAMED = 20;
 
 export function outcomesCommand(): Command {
   const outcomes = new Command("outcomes").description("work with true labels");
@@ -39,15 +40,19 @@ function projectOf({ file, projects, defaultProject }: Config, name = defaultPro
 async function follow(batches: AsyncIterable<Progress>): Promise<void> {
   const total = { stored: 0, duplicates: 0, rejected: 0, unmatched: 0 };
   const counts = (): string => `${total.stored} stored, ${total.duplicates} duplicates, ${total.rejected} rejected`;
+  const named = new Set<string>();
   let reportedAt = Date.now();
   try {
-    for await (const { stored, duplicates, rejected, unmatched } of batches) {
+    for await (const { stored, duplicates, rejected, unmatched, unknownQuestions } of batches) {
       total.stored += stored;
       total.duplicates += duplicates;
       total.rejected += rejected.length;
       total.unmatched += unmatched;
-      for (const { line, problem } of rejected) {
-        console.error(`line ${line}: ${terminalSafe(problem.slice(0, MAX_MESSAGE_LENGTH))}`);
+      for (const { line, problem } of rejected) tell(line, problem);
+      for (const { line, question } of unknownQuestions) {
+        if (named.has(question) || named.size === MAX_QUESTIONS_NAMED) continue;
+        named.add(question);
+        tell(line, `kept, but no question called "${question}" has been recorded in this project`);
       }
       if (Date.now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
       reportedAt = Date.now();
@@ -60,9 +65,13 @@ async function follow(batches: AsyncIterable<Progress>): Promise<void> {
   console.log(counts());
   if (total.unmatched > 0) {
     console.error(
-      `${total.unmatched} of them match no recorded decision. They count once it arrives; ` +
-        "if it should be there, check the project, the reference and the spelling of the question.",
+      `No decision is recorded yet for ${total.unmatched} of them. A label counts once its decision arrives; ` +
+        "if that should be there, check the project and the reference.",
     );
   }
   if (total.rejected > 0) process.exitCode = 1;
+}
+
+function tell(line: number, message: string): void {
+  console.error(`line ${line}: ${terminalSafe(message.slice(0, MAX_MESSAGE_LENGTH))}`);
 }

@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { UserError } from "../../errors.js";
 import type { QuestionType } from "../../record/types.js";
 import type { Database } from "../../store/database.js";
 import { labelledQuestions } from "../../store/queries/labelled-questions.js";
@@ -21,6 +22,8 @@ export interface Progress {
   duplicates: number;
   /** Of the rows not rejected, those whose decision is not stored. */
   unmatched: number;
+  /** Those among them whose question has never been recorded, which is often a slip of spelling. */
+  unknownQuestions: { line: number; question: string }[];
   rejected: { line: number; problem: string }[];
 }
 
@@ -50,7 +53,8 @@ export async function* importOutcomes(
     }
   }
   if (batch.length > 0) yield await store();
-  (reader ?? new CsvReader()).end();
+  if (!reader) throw new UserError("the file is empty");
+  reader.end();
 }
 
 function readerFor(file: string, { text }: Line): RowReader | undefined {
@@ -62,6 +66,7 @@ function readerFor(file: string, { text }: Line): RowReader | undefined {
 /** Keeps the fields of an outcome, so that a file from `export` with a label added can be imported as it is. */
 function tidied(fields: Fields, readDate: (text: string) => string): Fields {
   const { decision_id, external_ref, label, outcome_id, source, observed_at } = fields;
+  if (label === undefined || label === null) throw new RangeError("the label is missing");
   const question = composed(fields.question ?? fields.question_id ?? fields.question_name);
   const outcome = {
     ...(decision_id ? { decision_id } : { external_ref, question }),
@@ -91,7 +96,7 @@ async function storeRows(
     rows.map((row) => ("fields" in row ? row.fields : {})),
   );
   const typed = rows.map((row, place) => ({
-    matched: questions[place]?.matched,
+    ...questions[place],
     ...amended(row, (fields) => {
       if (!labelsAreText || typeof fields.label !== "string") return fields;
       return { ...fields, label: labelFrom(fields.label, questions[place]?.definition, type) };
@@ -108,8 +113,11 @@ async function storeRows(
     const problem = "problem" in row ? row.problem : messages.get(row);
     return problem === undefined ? [] : [{ line: row.line, problem }];
   });
-  const unmatched = sent.filter((row) => !row.matched && !messages.has(row)).length;
-  return { stored: reply.stored, duplicates: reply.duplicates, unmatched, rejected };
+  const unmatched = sent.filter((row) => !row.matched && !messages.has(row));
+  const unknownQuestions = unmatched.flatMap(({ line, definition, fields: { question } }) =>
+    !definition && typeof question === "string" ? [{ line, question }] : [],
+  );
+  return { ...reply, unmatched: unmatched.length, unknownQuestions, rejected };
 }
 
 /** The row with its fields changed, or with the message of the RangeError that the change threw. */
