@@ -1,0 +1,88 @@
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { dashboardFiles } from "../../monitoring/dashboards/files.js";
+import { migrate } from "../../src/store/migrate.js";
+import { openDatabase } from "../../src/store/open.js";
+import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
+import { hasComposePostgres, startComposePostgres } from "../docker/compose-postgres.js";
+import { call, choice, DAY, HOUR, write } from "../sql/calls.js";
+import { query } from "../support/postgres.js";
+import { decisionQueries, expandSql, readDashboard } from "./grafana.js";
+
+test("the committed dashboards are what `npm run dashboards` writes", () => {
+  for (const { url, json } of dashboardFiles()) expect(readFileSync(url, "utf8")).toBe(json);
+});
+
+test("every panel that shows money also shows what has no price", () => {
+  const panels = ["decilog-operations", "decilog-decisions"].flatMap((uid) => readDashboard(uid).panels);
+  const withMoney = panels
+    .map(({ targets }) => JSON.stringify(targets ?? []))
+    .filter((text) => text.includes("cost_usd"));
+  expect(withMoney).toHaveLength(7);
+  for (const text of withMoney) expect(text).toContain("unpriced");
+});
+
+describe.runIf(hasComposePostgres)("as Compose's read-only role", () => {
+  // Callers choose these names.
+  const NAME = `it's "$__timeFrom()" <b>`;
+  const now = Date.now();
+  const variables = {};
+  let postgres;
+
+  const run = (sql, values = variables) =>
+    query(postgres.grafanaUrl, expandSql(sql, { from: now - 7 * DAY, to: now, variables: values }));
+  const sqlOf = (title) => decisionQueries().find(([name]) => name.startsWith(title))[1];
+
+  beforeAll(async () => {
+    postgres = await startComposePostgres();
+    const database = openDatabase({ databaseUrl: postgres.decilogUrl });
+    await migrate(database);
+    const asked = choice(NAME, ["billing", "tech"]);
+    const calls = (length, shares, fields) => Array.from({ length }, () => call([[asked, shares]], fields));
+    const old = calls(500, [0.9, 0.1], { at: now - 3 * DAY, cost_usd: 0.002, model_served: "old" });
+    const recent = calls(600, [0.3, 0.7], { at: now - 2 * HOUR, model_served: NAME, tags: { env: "prod" } });
+    await write(database, old, recent, calls(1, [1, 0], { at: now - HOUR, project: "the-other", cost_usd: 50 }));
+    const labels = recent
+      .slice(0, 100)
+      .map(({ id }, index) => ({ decision_id: id(), label: index < 60 ? "tech" : "billing" }));
+    await storeOutcomes(database, "shop", labels);
+    await database.close();
+    // Grafana starts with the first value of each.
+    for (const name of ["project", "question", "model", "tag"]) {
+      [variables[name]] = Object.values((await run(sqlOf(`the variable ${name}`)))[0]);
+    }
+  });
+  afterAll(() => postgres?.close());
+
+  test.each(decisionQueries())("%s has data in every column", async (_title, sql) => {
+    const rows = await run(sql);
+    expect(rows).not.toEqual([]);
+    expect(Object.keys(rows[0]).filter((column) => rows.every((row) => row[column] === null))).toEqual([]);
+  });
+
+  test("every query also runs while the variables are empty, as on a new database", async () => {
+    for (const [, sql] of decisionQueries()) {
+      await expect(run(sql, { project: "", question: "", model: "", tag: "" })).resolves.toBeInstanceOf(Array);
+    }
+  });
+
+  test("the figures are those of the chosen project and model", async () => {
+    expect(await run(sqlOf("Calls and cost"))).toEqual([
+      { Calls: "1100", Cost: expect.closeTo(1, 9), "Unpriced calls": "600" },
+    ]);
+    expect(await run(sqlOf("Calibration"))).toEqual([
+      { "Probability from": "0.70", "Stated probability": expect.closeTo(0.7, 9), Accuracy: 0.6 },
+    ]);
+    expect((await run(sqlOf("By the tag"))).map(({ Value, Calls }) => [Value, Calls])).toEqual([
+      ["(untagged)", "500"],
+      ["prod", "600"],
+    ]);
+  });
+
+  test("a caller's text reaches no variable, and an annotation only as text", async () => {
+    expect(Object.values(variables).join("")).toMatch(/^\w+$/);
+    expect(await run(sqlOf("the annotation"))).toMatchObject([
+      { text: `jev-latest: old to it's "$__timeFrom()" &lt;b>` },
+    ]);
+  });
+});
