@@ -2,26 +2,25 @@ import type { Config, Upstream } from "../config/types.js";
 import { parseDocument } from "../formats/body/document.js";
 import { buildRecord } from "../record/call-record.js";
 import { identify } from "../record/definition.js";
-import { mintRequestId } from "../record/ids.js";
+import { decisionId, mintRequestId } from "../record/ids.js";
 import { matchAnswers } from "../record/reply-summary.js";
 import { type RequestSummary, summariseRequest } from "../record/request-summary.js";
-import type { Database } from "../store/database.js";
-import { storeOutcomes } from "../store/queries/store-outcomes.js";
-import { writeBatch } from "../store/queries/write-batch.js";
-import { type InventedCall, type Inventor, outcomesOf } from "./invent.js";
-import { DESKS, type Desk, HISTORY_MS, HOUR_MS, requestBody } from "./shop.js";
+import type { InventedCall, Inventor } from "./invent.js";
+import { DESKS, type Desk, HISTORY_MS, HOUR_MS, LABEL_SOURCE, requestBody } from "./shop.js";
 
 const CALLS_PER_HOUR = DESKS.reduce((total, { callsPerDay }) => total + callsPerDay, 0) / 24;
 const LABEL_DELAY_MS = HOUR_MS / 4;
-const BATCH_SIZE = 1000;
 
-/** Stores the days before now. They skip the proxy, which stamps every call with the present time. */
-export async function writeHistory(
-  database: Database,
-  config: Config,
-  inventor: Inventor,
-  signal: AbortSignal,
-): Promise<void> {
+export interface History {
+  /** As the spool holds them, and so are the definitions. */
+  records: string[];
+  definitions: string[];
+  /** Newest first. */
+  outcomes: object[];
+}
+
+/** The days before now. They cannot go through the proxy, which stamps every call with the present time. */
+export function inventHistory(config: Config, inventor: Inventor): History {
   const now = Date.now();
   const requests = new Map(DESKS.map((desk) => [desk, readRequest(desk)]));
   const records: string[] = [];
@@ -47,16 +46,17 @@ export async function writeHistory(
     }
     if (call.labelled && at + LABEL_DELAY_MS < now) {
       const observed_at = new Date(at + LABEL_DELAY_MS).toISOString();
-      outcomes.push(...outcomesOf(call).map((outcome) => ({ ...outcome, observed_at })));
+      for (const [position, { truth }] of [...call.answers.values()].entries()) {
+        outcomes.push({
+          decision_id: decisionId(facts.requestId, position),
+          label: truth,
+          source: LABEL_SOURCE,
+          observed_at,
+        });
+      }
     }
   }
-
-  while (records.length > 0 && !signal.aborted) {
-    await writeBatch(database, { records: records.splice(0, BATCH_SIZE), definitions: [...definitions] });
-  }
-  while (outcomes.length > 0 && !signal.aborted) {
-    await storeOutcomes(database, config.defaultProject.name, outcomes.splice(0, BATCH_SIZE));
-  }
+  return { records, definitions: [...definitions], outcomes: outcomes.reverse() };
 }
 
 /** Arrivals are random, and thickest in the afternoon. */

@@ -57,7 +57,7 @@ export class Inventor {
       return (prior * Math.exp(signal * evidence)) ** bravado;
     });
     const total = sum(weights);
-    return weights.map((weight) => Math.round((weight / total) * 1e4) / 1e4);
+    return weights.map((weight) => Math.round((weight / total) * 100) / 100);
   }
 
   private pick(weights: number[]): number {
@@ -76,16 +76,6 @@ export class Inventor {
   private normal(): number {
     return Math.sqrt(-2 * Math.log(this.random())) * Math.cos(2 * Math.PI * this.random());
   }
-}
-
-/** The true labels of a call, as an app would post them. */
-export function outcomesOf({ reference, answers }: InventedCall): object[] {
-  return [...answers].map(([question, { truth }]) => ({
-    external_ref: reference,
-    question,
-    label: truth,
-    source: "synthetic",
-  }));
 }
 
 function labelOf({ asked }: ShopQuestion, index: number): Json {

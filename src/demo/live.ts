@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { request } from "undici";
 import type { Mock } from "../mock/server.js";
-import { type InventedCall, type Inventor, outcomesOf } from "./invent.js";
-import { DESKS, requestBody } from "./shop.js";
+import type { InventedCall, Inventor } from "./invent.js";
+import { DESKS, LABEL_SOURCE, requestBody } from "./shop.js";
 
 const CALL_EVERY_MS = 2000;
 const CALLS_BETWEEN_BURSTS = 90;
@@ -38,11 +38,20 @@ export class LiveTraffic {
       await this.send(call);
       awaitingTruth.push(call);
       const due = awaitingTruth.length > OUTCOME_LAG_CALLS ? awaitingTruth.shift() : undefined;
-      if (due?.labelled)
-        await post(`${this.service.adminUrl}/v1/outcomes`, JSON.stringify({ outcomes: outcomesOf(due) }));
+      if (due?.labelled) await this.report(due);
       if (calls % CALLS_BETWEEN_BURSTS === 0) await this.burst();
       await sleep(CALL_EVERY_MS, undefined, { signal }).catch(() => {});
     }
+  }
+
+  private report({ reference, answers }: InventedCall): Promise<void> {
+    const outcomes = [...answers].map(([question, { truth }]) => ({
+      external_ref: reference,
+      question,
+      label: truth,
+      source: LABEL_SOURCE,
+    }));
+    return post(`${this.service.adminUrl}/v1/outcomes`, JSON.stringify({ outcomes }));
   }
 
   private send({ desk, reference, stateCharacters, tags }: InventedCall): Promise<void> {

@@ -8,11 +8,17 @@ import type { Config } from "../config/types.js";
 import { startMock } from "../mock/server.js";
 import type { Database } from "../store/database.js";
 import { markSynthetic } from "../store/queries/page/synthetic.js";
+import { storeOutcomes } from "../store/queries/store-outcomes.js";
+import { writeBatch } from "../store/queries/write-batch.js";
 import { demoBanner } from "./banner.js";
-import { writeHistory } from "./history.js";
+import { inventHistory } from "./history.js";
 import { Inventor } from "./invent.js";
 import { LiveTraffic } from "./live.js";
 import { demoSettings } from "./settings.js";
+
+const CALLS_A_BATCH = 1000;
+/** Few enough that the page, which shares the embedded database's one session, stays quick. */
+const OUTCOMES_A_BATCH = 100;
 
 interface Service {
   proxyUrl: string;
@@ -34,16 +40,35 @@ export async function runDemo(startService: (config: Config) => Promise<Service>
   writeFileSync(configFile, stringify(settings));
   const config = resolveConfig(settings);
   const service = await startService(config);
+  const { database } = service;
   try {
     const inventor = new Inventor();
     const traffic = new LiveTraffic(mock, service, inventor);
-    await Promise.all([markSynthetic(service.database), writeHistory(service.database, config, inventor, signal)]);
+    const { records, definitions, outcomes } = inventHistory(config, inventor);
+    await markSynthetic(database);
+    await inBatches(records, CALLS_A_BATCH, signal, (batch) => writeBatch(database, { records: batch, definitions }));
     if (signal.aborted) return;
     await traffic.burst();
     console.log(demoBanner(service.adminUrl, configFile, process.env));
-    await traffic.run(signal);
+    // The labels take as long again, and there is plenty to see without them.
+    await Promise.all([
+      inBatches(outcomes, OUTCOMES_A_BATCH, signal, (batch) =>
+        storeOutcomes(database, config.defaultProject.name, batch),
+      ),
+      traffic.run(signal),
+    ]);
   } finally {
     await service.stop();
     await mock.close();
   }
+}
+
+async function inBatches<T>(
+  items: T[],
+  size: number,
+  signal: AbortSignal,
+  store: (batch: T[]) => Promise<unknown>,
+): Promise<void> {
+  for (let start = 0; start < items.length && !signal.aborted; start += size)
+    await store(items.slice(start, start + size));
 }

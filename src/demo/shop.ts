@@ -9,6 +9,8 @@ const UPGRADE_AGE_MS = 62 * HOUR_MS;
 /** A little over the day that drift compares with the week before. */
 export const DRIFT_AGE_MS = 27 * HOUR_MS;
 
+export const LABEL_SOURCE = "synthetic";
+
 export interface ShopQuestion {
   /** As the app sends it. */
   asked: { type: QuestionType; instructions: string; criteria?: Json };
@@ -38,7 +40,7 @@ export const UPSTREAM_PRICES = {
 };
 
 const SORTER_2_3 = { name: "sorter-2.3", skill: 1, latencyMs: 110 };
-const SORTER_2_4 = { name: "sorter-2.4", skill: 1.15, latencyMs: 150 };
+const SORTER_2_4 = { name: "sorter-2.4", skill: 1.1, latencyMs: 150 };
 
 export const DESKS: Desk[] = [
   {
@@ -61,7 +63,7 @@ export const DESKS: Desk[] = [
           },
         },
         mix: [36, 24, 20, 13, 7],
-        clarity: 2.9,
+        clarity: 2.3,
       },
       urgency: {
         asked: {
@@ -70,7 +72,7 @@ export const DESKS: Desk[] = [
           criteria: ["This week", "Today", "Within the hour"],
         },
         mix: [55, 34, 11],
-        clarity: 2.2,
+        clarity: 1.7,
       },
     },
   },
@@ -100,7 +102,7 @@ export const DESKS: Desk[] = [
         },
         mix: [41, 29, 19, 11],
         driftedMix: [26, 19, 13, 42],
-        clarity: 2.7,
+        clarity: 2.2,
       },
     },
   },
@@ -114,7 +116,7 @@ export const DESKS: Desk[] = [
       review_spam: {
         asked: { type: "noul", instructions: "Is this product review spam or advertising?" },
         mix: [14, 86],
-        clarity: 2.4,
+        clarity: 2,
       },
     },
   },

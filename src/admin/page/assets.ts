@@ -6,7 +6,7 @@ import { etag } from "hono/etag";
 import { getMimeType } from "hono/utils/mime";
 
 const UPLOT_FILES = ["uPlot.iife.min.js", "uPlot.min.css"];
-export const STYLE_SHEETS = ["uPlot.min.css", "theme.css", "layout.css", "controls.css", "data.css"];
+export const STYLE_SHEETS = ["uPlot.min.css", "theme.css", "layout.css", "controls.css", "data.css", "phone.css"];
 const SCRIPTS = ["main.js", "chart.js", "tooltip.js", "format.js", "live-list.js"];
 
 /** A closed list, so that no request chooses a path. */

@@ -77,7 +77,8 @@ function render(
   synthetic: boolean,
 ): Response | Promise<Response> {
   context.header("Cache-Control", "no-store");
-  const project = context.get("key")?.project.name ?? context.req.query("project");
+  const named = context.get("config").projects.size > 1 ? context.req.query("project") : undefined;
+  const project = context.get("key")?.project.name ?? named;
   return context.html(
     <Layout title={title} path={context.req.path} project={project} synthetic={synthetic}>
       {content}

@@ -2,7 +2,7 @@ import type { ChartSeries, ChartSpec } from "./browser/chart-spec.js";
 import type { Period } from "./period.js";
 
 /** How many layers get a colour of their own. */
-const COLOURS = 6;
+export const COLOURS = 6;
 
 type Stepped = { ts: string | null };
 

@@ -1,3 +1,4 @@
+import { STATUS_CODES } from "node:http";
 import type { Registry } from "prom-client";
 import type { Config, Key } from "../../config/types.js";
 
@@ -23,7 +24,7 @@ export async function upstreamErrors(
     .filter(({ value }) => value > 0)
     .map(({ labels: { upstream, reason, code }, value }) => ({
       upstream: String(upstream),
-      cause: String(reason === "status" ? code : reason),
+      cause: reason === "status" ? `${code} ${STATUS_CODES[String(code)] ?? ""}` : String(reason),
       calls: value,
     }))
     .sort((a, b) => b.calls - a.calls);

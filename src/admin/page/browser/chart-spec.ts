@@ -5,6 +5,8 @@ export interface ChartSeries {
   /** The name of a colour in the style sheet. */
   colour: string;
   values: (number | null)[];
+  /** Dots with no line between them. */
+  loose?: boolean;
 }
 
 /** What the server tells the browser to draw. */
@@ -18,8 +20,6 @@ export interface ChartSpec {
   series: ChartSeries[];
   /** A figure for the tooltip and the table, not plotted. */
   aside?: { label: string; unit: Unit; values: (number | null)[] };
-  /** Marks every point of a line. */
-  dots?: boolean;
   /** Draws y = x. */
   diagonal?: boolean;
   /** Places along x to rule off. */

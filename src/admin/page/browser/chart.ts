@@ -58,7 +58,10 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
         ...layers.map((layer): Plot.Series => {
           const stroke = colour(layer.colour);
           if (spec.kind === "bars") return { fill: stroke, width: 0, paths: bars(spec), points: { show: false } };
-          return { stroke, width: 1.75, points: { show: spec.dots === true, size: 6, fill: stroke }, spanGaps: true };
+          // In time, a gap is a step without calls, and a value between two gaps would not show without its dot.
+          const inTime = x.unit === "time";
+          const points = { show: !inTime || layer.values.includes(null), size: inTime ? 4 : 6, fill: stroke };
+          return { stroke, width: layer.loose ? 0 : 1.75, points, spanGaps: !inTime };
         }),
       ],
       hooks: { draw: [(drawn) => drawGuides(drawn, spec, colour("muted")())] },

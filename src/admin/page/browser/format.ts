@@ -14,8 +14,8 @@ const decimals = (least: number, most = least): Intl.NumberFormatOptions => ({
 const DOLLARS = { style: "currency", currency: "USD" } as const;
 const dollars = formatter(DOLLARS);
 const cents = formatter({ ...DOLLARS, maximumSignificantDigits: 3 });
-const briefMs = formatter({ maximumSignificantDigits: 3 }, " ms");
-const seconds = formatter(decimals(0, 2), " s");
+const briefMs = formatter({ maximumSignificantDigits: 3 }, "\u00a0ms");
+const seconds = formatter(decimals(0, 2), "\u00a0s");
 
 export const count = formatter(decimals(0));
 export const share = formatter({ style: "percent", ...decimals(1) });

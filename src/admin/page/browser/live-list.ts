@@ -2,13 +2,14 @@ const EVERY_MS = 2000;
 /** A slow search is repeated seldom enough to take no more than a tenth of the database's time. */
 const REST_FACTOR = 10;
 
-/** Keeps `#live` as the server would render it now. It stands still under the pointer, the focus or a selection. */
+/** Keeps a list as the server would render it now. It stands still while it is read, so that nothing moves or loses focus. */
 export function keepLive(list: HTMLElement, button: HTMLButtonElement, status: HTMLElement): void {
   let paused = false;
   let reachable = true;
   let rendered = list.innerHTML;
 
   const inUse = (): boolean =>
+    list.getBoundingClientRect().top < 0 ||
     list.matches(matchMedia("(hover: hover)").matches ? ":hover, :focus-within" : ":focus-within") ||
     (getSelection()?.type === "Range" && list.contains(getSelection()?.anchorNode ?? null));
 
@@ -24,7 +25,9 @@ export function keepLive(list: HTMLElement, button: HTMLButtonElement, status: H
     rendered = fresh.innerHTML;
     const known = new Set([...list.querySelectorAll("tr[id]")].map(({ id }) => id));
     for (const row of fresh.querySelectorAll("tr[id]")) row.classList.toggle("new", !known.has(row.id));
+    const left = list.querySelector(".scroll")?.scrollLeft;
     list.replaceChildren(...fresh.childNodes);
+    list.querySelector(".scroll")?.scrollTo({ left });
   }
 
   async function tick(): Promise<void> {

@@ -14,7 +14,7 @@ interface Props {
 
 /** A plot for the browser to draw, with the same figures as a table. */
 export function Chart({ title, note, spec, table }: Props): JSX.Element {
-  const legend = spec.series.length > 1 || spec.x.unit === "time";
+  const legend = spec.series.length > 1 || spec.x.unit === "time" || spec.series[0]?.loose;
   return (
     <figure class="card">
       <figcaption>

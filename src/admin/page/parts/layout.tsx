@@ -9,7 +9,7 @@ const SECTIONS = { Overview: "/", Decisions: "/decisions" };
 interface Props {
   title: string;
   path: string;
-  /** The project that the caller's key is for. */
+  /** The one project shown, where that needs saying. */
   project?: string;
   synthetic: boolean;
   children: Child;

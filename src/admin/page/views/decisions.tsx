@@ -144,6 +144,7 @@ async function decisionList({ database, projects, query }: Visit, filter: Decisi
 const COLUMNS: Column<StatisticRow<"latest_decisions">>[] = [
   {
     title: "Time",
+    class: "when",
     cell: ({ decision_id, ts }) => (
       <a href={`${PATH}/${decision_id}`}>
         <Time at={new Date(ts)} />
@@ -169,7 +170,7 @@ const COLUMNS: Column<StatisticRow<"latest_decisions">>[] = [
     cell: (row) =>
       row.probability !== null && (
         <>
-          <Meter value={row.probability} class={row.probability <= UNSURE ? "c1" : "c0"} />
+          <Meter value={row.probability} class={row.probability <= UNSURE ? "c1 wide-only" : "c0 wide-only"} />
           <span class="number">{probability(row.probability)}</span>
         </>
       ),

@@ -7,19 +7,32 @@ import { type Column, Table } from "../parts/table.js";
 
 type Threshold = StatisticRow<"thresholds">;
 
+/** A bin with fewer is mostly noise, and is kept off the line. */
+const FEW_LABELS = 20;
+
 export function Reliability({ bins }: { bins: StatisticRow<"reliability">[] }): JSX.Element {
+  const accuracies = (wanted: (labelled: number) => boolean): (number | null)[] =>
+    bins.map((bin) => (wanted(bin.labelled) ? bin.accuracy : null));
+  const lowest = bins[0]?.low ?? 0;
   const spec: ChartSpec = {
     kind: "lines",
     x: {
       label: "Stated probability",
       unit: "probability",
       values: bins.map((bin) => bin.mean_probability),
-      range: [0, 1],
+      range: [lowest, 1],
     },
-    y: { label: "Accuracy", unit: "share", range: [0, 1] },
-    series: [{ label: "Accuracy", colour: "c0", values: bins.map((bin) => bin.accuracy) }],
+    y: { label: "Accuracy", unit: "share", range: rangeUpToOne([lowest, ...bins.map((bin) => bin.accuracy)]) },
+    series: [
+      { label: "Accuracy", colour: "c0", values: accuracies((labelled) => labelled >= FEW_LABELS) },
+      {
+        label: `Under ${FEW_LABELS} labels`,
+        colour: "rest",
+        loose: true,
+        values: accuracies((labelled) => labelled < FEW_LABELS),
+      },
+    ].filter(({ values }) => values.some((value) => value !== null)),
     aside: { label: "Labelled", unit: "count", values: bins.map((bin) => bin.labelled) },
-    dots: true,
     diagonal: true,
   };
   return <Chart title="Reliability" note="Below the dashed line, the model is surer than it should be" spec={spec} />;
@@ -30,6 +43,7 @@ export function Thresholds({ rows }: { rows: Threshold[] }): JSX.Element {
   const points = rows
     .filter((row, index) => row.labelled > 0 && row.automated !== rows[index + 1]?.automated)
     .reverse();
+  const shares = points.map((row) => row.automated_share ?? 0);
   // A bound that rests on a few labels is near 100%, and would flatten the rest.
   const highest = Math.max(rows[0]?.error_bound ?? 0, ...points.map((row) => row.error_rate ?? 0));
   const spec: ChartSpec = {
@@ -37,8 +51,8 @@ export function Thresholds({ rows }: { rows: Threshold[] }): JSX.Element {
     x: {
       label: "Share automated",
       unit: "share",
-      values: points.map((row) => row.automated_share ?? 0),
-      range: [0, 1],
+      values: shares,
+      range: rangeUpToOne(shares),
     },
     y: { label: "Error rate", unit: "share", range: [0, Math.min(1, highest * 1.15)] },
     series: [
@@ -46,16 +60,20 @@ export function Thresholds({ rows }: { rows: Threshold[] }): JSX.Element {
       { label: "Upper bound", colour: "rest", values: points.map((row) => row.error_bound) },
     ],
     aside: { label: "Threshold", unit: "probability", values: points.map((row) => row.threshold) },
-    dots: true,
   };
   return (
     <Chart
       title="Automation against errors"
-      note="Each dot is a threshold. It assumes that labelled decisions resemble the rest"
+      note="One dot for each threshold, assuming that labelled decisions resemble the rest"
       spec={spec}
       table={<Table label="Thresholds" rows={rows} columns={THRESHOLD_COLUMNS} />}
     />
   );
+}
+
+/** From the tenth below the least value. */
+function rangeUpToOne(values: number[]): [number, number] {
+  return [Math.floor(Math.min(0.9, ...values) * 10) / 10, 1];
 }
 
 const THRESHOLD_COLUMNS: Column<Threshold>[] = [

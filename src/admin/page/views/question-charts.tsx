@@ -6,7 +6,7 @@ import type { StatisticRow } from "../../../store/queries/statistics.js";
 import type { ChartSpec } from "../browser/chart-spec.js";
 import { Chart } from "../parts/chart.js";
 import type { Period } from "../period.js";
-import { layersOf, perStep, stackOf, timeAxis } from "../timeline.js";
+import { COLOURS, layersOf, perStep, stackOf, timeAxis } from "../timeline.js";
 import { Reliability, Thresholds } from "./label-charts.js";
 
 /** The plots of one wording as one model answered it. */
@@ -48,6 +48,11 @@ function mixSpec(period: Period, mix: StatisticRow<"answer_mix">[]): ChartSpec {
     (row) => row.answer ?? "later options",
     (row) => row.decisions,
   );
+  // Where there are colours enough, an answer keeps its place and colour from model to model and period to period.
+  if (mix.every((row) => row.answer_index < COLOURS)) {
+    for (const layer of answers) layer.colour = `c${layer.rows[0]?.answer_index}`;
+    answers.sort((a, b) => a.colour.localeCompare(b.colour));
+  }
   return {
     ...timeAxis(period),
     kind: "bars",

@@ -52,7 +52,11 @@ export function QuestionList({ questions, drift, period }: Props): JSX.Element {
         </>
       ),
     },
-    { title: "Drift", class: "number", cell: (row) => <Psi drift={drift.find((found) => isOf(found, row))} /> },
+    {
+      title: "Drift (PSI)",
+      class: "number wide-only",
+      cell: (row) => <Psi drift={drift.find((found) => isOf(found, row))} />,
+    },
     { title: "Cost", class: "number", cell: ({ cost_usd }) => usd(cost_usd) },
     { title: "Unpriced", class: "number muted", cell: ({ unpriced_decisions }) => count(unpriced_decisions) },
   ];

@@ -34,7 +34,7 @@ export function TrafficCharts({ period, totals, latencies, changes }: Props): JS
     ...shared,
     kind: "bars",
     y: { unit: "usd" },
-    series: stackOf(period, models, (row) => row.cost_usd),
+    series: stackOf(period, models, (row) => row.cost_usd).filter(({ values }) => values.some((cost) => cost !== null)),
     aside: { label: "Unpriced calls", unit: "count", values: perStep(period, totals, (row) => row.unpriced_calls) },
   };
   const latency: ChartSpec = {
