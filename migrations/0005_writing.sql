@@ -82,7 +82,9 @@ begin
     ))
   ), resolved as materialized (
     select (id_prefix || lpad(to_hex(place::integer + 1), 4, '0'))::uuid as decision_id, ts, k.series_id,
-      probability::float8, answer_index::integer, probabilities, delivered, cost_share
+      probability::float8, answer_index::integer, delivered, cost_share,
+      -- Read once now, so that text the views could not read is refused here.
+      case when probabilities_of(probabilities) is not null then probabilities end as probabilities
     from entries e
     -- The last condition alone would be right for the nullable columns, but it cannot be hashed.
     left join known k on (k.question_id, k.project, k.type, k.model_alias) = (e.question_id, e.project, e.type, e.model_alias)

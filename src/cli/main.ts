@@ -11,6 +11,10 @@ import { migrateCommand } from "./migrate.js";
 import { mockCommand } from "./mock.js";
 import { moveCommand } from "./move.js";
 import { outcomesCommand } from "./outcomes/command.js";
+import { costCommand } from "./records/cost.js";
+import { deleteCommand } from "./records/delete.js";
+import { reportCommand } from "./records/report.js";
+import { repriceCommand } from "./records/reprice.js";
 import { serveCommand } from "./serve.js";
 import { setAsideCommand } from "./set-aside.js";
 import { sqlCommand } from "./sql.js";
@@ -36,6 +40,10 @@ program.addCommand(moveCommand());
 program.addCommand(setAsideCommand());
 
 // The records.
+program.addCommand(reportCommand());
+program.addCommand(costCommand());
+program.addCommand(repriceCommand());
+program.addCommand(deleteCommand());
 
 // Records out, labels in.
 program.addCommand(exportCommand());
