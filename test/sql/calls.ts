@@ -72,3 +72,42 @@ export function batchOf(calls) {
 }
 
 export const write = (database, ...calls) => writeBatch(database, batchOf(calls.flat()));
+
+export const FRAUD = noul("fraud");
+export const TEAM = choice("team", ["billing", "shipping", "other"]);
+export const URGENCY = score("urgency", 4);
+
+/** Probabilities at two decimals, so that they seldom sum to exactly 1. */
+export function distribution(random, count, sharpness = 3) {
+  const weights = Array.from({ length: count }, () => random() ** sharpness + 1e-12);
+  const total = weights.reduce((sum, weight) => sum + weight);
+  return weights.map((weight) => Math.round((100 * weight) / total) / 100);
+}
+
+/** Calls of every kind over the `span` before `end`: two projects and models, refusals, unpriced and undelivered ones. */
+export function traffic(seed, count, { span = 3 * DAY, end = Date.now() } = {}) {
+  const random = seeded(seed);
+  const unlessRefused = (probabilities) => (random() < 0.05 ? null : probabilities);
+  return Array.from({ length: count }, (_, index) =>
+    call(
+      [
+        [FRAUD, unlessRefused(distribution(random, 2).slice(0, 1))],
+        [TEAM, unlessRefused(distribution(random, 3))],
+        [URGENCY, distribution(random, 4)],
+      ],
+      {
+        at: Math.floor(end - random() * span) - 1,
+        project: random() < 0.7 ? "shop" : "bank",
+        model_served: random() < 0.5 ? "jev-1.14.0" : "jev-1.15.0",
+        key_name: random() < 0.5 ? "checkout" : undefined,
+        question_count: random() < 0.1 ? 4 : 3,
+        input_tokens: 100 + index,
+        cost_usd: random() < 0.8 ? Math.ceil(random() * 100) * 12e-6 : undefined,
+        latency_ms: Math.round(20_000 / (random() + 0.01)) / 1000,
+        delivered: random() < 0.95,
+        tags: random() < 0.8 ? { customer: `c${index % 7}` } : undefined,
+        external_ref: `item-${seed}-${index % Math.ceil(count * 0.8)}`,
+      },
+    ),
+  );
+}
