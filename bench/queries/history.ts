@@ -29,7 +29,8 @@ export async function storeDay(database: Database, day: number, decisions: numbe
       const made = syntheticCall(random, place, end - DAYS * DAY + (place / perDay) * DAY, day >= UPGRADE_DAY);
       for (const [position, [, , name, , probabilities]] of made.record.decisions.entries()) {
         if (random() >= LABELLED_SHARE) continue;
-        const target = random() < 0.5 ? { decision_id: made.id(position) } : { external_ref: `item-${place}`, question: name };
+        const target =
+          random() < 0.5 ? { decision_id: made.id(position) } : { external_ref: `item-${place}`, question: name };
         outcomes.push({ ...target, label: made.questions[position].labels[draw(random, probabilities)] });
       }
       return made;
