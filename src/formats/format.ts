@@ -28,7 +28,7 @@ export interface Rejected {
 
 export type Question = (Asked & { definition: Definition }) | Rejected;
 
-export interface RequestReading {
+interface RequestReading {
   model?: string;
   /** Absent when the request does not list them: a chat call, or a preset. */
   questions?: Question[];
@@ -48,7 +48,7 @@ export interface ReplyReading {
   answerTo(question: Asked, position: number): unknown[] | "refusal" | Rejection;
 }
 
-export interface RequestContext {
+interface RequestContext {
   model?: string;
   questionCount?: number;
 }
@@ -60,7 +60,7 @@ export interface EventReader {
   soFar(): ReplyReading;
 }
 
-export interface OwnError {
+interface OwnError {
   code: string;
   message: string;
 }

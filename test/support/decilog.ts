@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
 
-export const BINARY = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+const BINARY = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
 /** A port where nothing listens: with it, `serve` forwards and spools but starts no database. */
 export const NO_DATABASE = "postgres://nobody@127.0.0.1:1/none";

@@ -2,8 +2,8 @@ import { UnreadableBody } from "../unrecorded.js";
 import { CLOSE_ARRAY, CLOSE_OBJECT, COLON, COMMA, closingQuote, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "./json-scan.js";
 
 /** Parsed, a value takes up to 30 times the bytes of its text, so values are counted before parsing. */
-export const MAX_VALUES = 1_000_000;
-export const MAX_BULK_VALUES = 500_000;
+const MAX_VALUES = 1_000_000;
+const MAX_BULK_VALUES = 500_000;
 
 /** How deep an envelope may put the state. */
 const MAX_BULK_DEPTH = 3;
