@@ -1,12 +1,11 @@
 import { once } from "node:events";
 import { Command } from "commander";
-import { messageOf, UserError } from "../errors.js";
 import type { ExportFilter } from "../store/queries/export-records.js";
 import { dateOrderOption, timeZoneOption } from "./date-options.js";
-import { type DateOptions, dateReader } from "./dates.js";
+import { type PeriodFlags, periodIn } from "./period.js";
 import { withDatabase } from "./with-database.js";
 
-type Flags = ExportFilter & DateOptions & { csv?: boolean };
+type Flags = ExportFilter & PeriodFlags & { csv?: boolean };
 
 export function exportCommand(): Command {
   return new Command("export")
@@ -19,8 +18,7 @@ export function exportCommand(): Command {
     .addOption(timeZoneOption())
     .addOption(dateOrderOption())
     .action(async (flags: Flags, command: Command) => {
-      const filter = { ...flags, from: timeIn(flags, "from"), to: timeIn(flags, "to") };
-      if (filter.from && filter.to && filter.from >= filter.to) throw new UserError("--from must be before --to");
+      const filter = { ...flags, ...periodIn(flags) };
       const { exportRecords, RECORD_COLUMNS } = await import("../store/queries/export-records.js");
       const { csvLines } = await import("./output/csv.js");
       const parsed = (page: string[]): object[] => page.map((json) => JSON.parse(json));
@@ -34,14 +32,6 @@ export function exportCommand(): Command {
         if (!found) console.error("No decisions match.");
       });
     });
-}
-
-function timeIn(flags: Flags, name: "from" | "to"): string | undefined {
-  try {
-    return flags[name] === undefined ? undefined : dateReader(flags)(flags[name]);
-  } catch (error) {
-    throw new UserError(`--${name}: ${messageOf(error)}`);
-  }
 }
 
 async function write(text: string): Promise<void> {
