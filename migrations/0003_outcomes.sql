@@ -190,45 +190,48 @@ comment on function relabel is 'Brings labels up to date for the outcomes that n
 
 create function store_outcomes(of_project text, sent json)
 returns table (index integer, verdict text, definition jsonb)
-language plpgsql set search_path = decilog set enable_seqscan = off set enable_nestloop = on set jit = off as $$
+language plpgsql set search_path = decilog set enable_seqscan = off set jit = off as $$
+#variable_conflict use_column
 declare
-  o record;
-  known_hash bytea;
-  fits boolean;
-  decision_ids uuid[] := '{}';
-  external_refs text[] := '{}';
+  judged record;
 begin
   perform lock_records(exclusive => false);
   perform lock_labels();
-  for o in select * from json_to_recordset(sent) as (
-    index integer, outcome_id text, decision_id uuid, external_ref text, question text, label jsonb, source text,
-    observed_at timestamptz, content_hash bytea
-  ) loop
-    index := o.index;
-    definition := null;
-    select content_hash into known_hash from outcomes where project = of_project and outcome_id = o.outcome_id;
-    if found then
-      verdict := case when known_hash = o.content_hash then 'duplicate' else 'clash' end;
-    else
-      -- Without its decision or its definition nothing can be said against a label yet.
-      select label_index(d.type, d.definition, o.label) is not null or d.definition is null as fitting, d.definition
-      into fits, definition
-      from decisions_named(of_project, o.decision_id, o.external_ref, o.question) d order by fitting desc limit 1;
-      verdict := case when not fits then 'misfit' else 'stored' end;
-    end if;
-    if verdict = 'stored' then
-      definition := null;
-      insert into outcomes (project, outcome_id, decision_id, external_ref, question, label, source, observed_at, content_hash)
-      values (of_project, o.outcome_id, o.decision_id, o.external_ref, o.question, o.label, o.source,
-        coalesce(o.observed_at, statement_timestamp()), o.content_hash);
-      if fits and o.decision_id is not null then
-        decision_ids := decision_ids || o.decision_id;
-      elsif fits then
-        external_refs := external_refs || o.external_ref;
-      end if;
-    end if;
-    return next;
-  end loop;
-  perform relabel(decision_ids, external_refs);
+  with fitted as (
+    select o.*, d.*,
+      (select content_hash from outcomes where project = of_project and outcome_id = o.outcome_id) as stored_hash
+    from json_to_recordset(sent) as o (
+      index integer, outcome_id text, decision_id uuid, external_ref text, question text, label jsonb, source text,
+      observed_at timestamptz, content_hash bytea
+    )
+    left join lateral (
+      -- Without its decision or its definition, nothing can be said against a label yet.
+      select label_index(type, definition, o.label) is not null or definition is null as fits, definition
+      from decisions_named(of_project, o.decision_id, o.external_ref, o.question) order by fits desc limit 1
+    ) d on true
+  ), verdicts as (
+    select *, case
+      when known_hash = content_hash then 'duplicate' when known_hash is not null then 'clash'
+      when not fits then 'misfit' else 'stored' end as verdict
+    from (
+      select *, coalesce(stored_hash, case when min(index) filter (where fits is not false) over same_id < index
+        then first_value(content_hash) over same_id end) as known_hash
+      from fitted
+      window same_id as (partition by outcome_id order by fits is false, index rows between unbounded preceding and unbounded following)
+    ) compared
+  ), inserted as (
+    insert into outcomes (project, outcome_id, decision_id, external_ref, question, label, source, observed_at, content_hash)
+    select of_project, outcome_id, decision_id, external_ref, question, label, source,
+      coalesce(observed_at, statement_timestamp()), content_hash
+    from verdicts where verdict = 'stored' order by index
+  )
+  select array_agg(index) as indexes, array_agg(verdict) as verdicts,
+    array_agg(case when verdict = 'misfit' then definition end) as definitions,
+    array_agg(decision_id) filter (where verdict = 'stored' and fits and decision_id is not null) as decision_ids,
+    array_agg(external_ref) filter (where verdict = 'stored' and fits and decision_id is null) as external_refs
+  into judged from verdicts;
+
+  perform relabel(judged.decision_ids, judged.external_refs);
+  return query select * from unnest(judged.indexes, judged.verdicts, judged.definitions);
 end $$;
 comment on function store_outcomes is 'Stores outcomes in order, and says of each: stored, duplicate, clash or misfit.';

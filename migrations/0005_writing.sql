@@ -104,7 +104,7 @@ begin
       where model_served is not null and assumed is not true group by project, upstream, model_alias, model_served
     ) as sightings,
     array(select row(request_id, project, external_ref)::call_name from judged where erased is not null) as erased_calls,
-    array(select request_id from new_requests) as request_ids
+    array(select request_id from new_requests order by 1) as request_ids
   into written;
 
   insert into questions

@@ -5,6 +5,7 @@ import type { Database } from "../../src/store/database.js";
 import { migrate } from "../../src/store/migrate.js";
 import { openDatabase } from "../../src/store/open.js";
 import { runUpkeep } from "../../src/store/queries/upkeep.js";
+import { timedPanels } from "../../test/monitoring/timed-panels.js";
 import { startPostgres } from "../../test/support/cluster.js";
 import { analyses, lookUps, type TimedQueries } from "./cases.js";
 import { DAYS, storeDay } from "./history.js";
@@ -28,7 +29,10 @@ try {
   await migrate(database);
   if ((await run("select from request_hours limit 1")).length === 0) await fill(Number(flags.decisions));
   console.log(`${formatTable(await run(sizes()))}\n`);
-  const results = [...(await time(await lookUps(database), 20)), ...(await time(analyses(), 1000))];
+  const results = [
+    ...(await time(await lookUps(database), 20)),
+    ...(await time({ ...analyses(), ...(await timedPanels(database)) }, 1000)),
+  ];
   console.log(formatTable(results));
   if (results.some((result) => result.verdict)) process.exitCode = 1;
 } finally {

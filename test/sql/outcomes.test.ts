@@ -102,6 +102,18 @@ onBothDatabases((db) => {
     expect(await storeOutcomes(db, "bank", [{ ...named, label: false }])).toMatchObject({ stored: 1 });
   });
 
+  test("within a batch, an outcome_id belongs to the first outcome that fits", async () => {
+    await write(db, fraud(0));
+    const sent = ["misfit", true, false, true, "misfit"].map((label) => byReference(label, { outcome_id: "o1" }));
+    const { rejected, ...counts } = await send(...sent);
+    expect(counts).toEqual({ stored: 1, duplicates: 1 });
+    expect(rejected.map(({ index, message }) => [index, message.includes("other content")])).toEqual([
+      [0, false],
+      [2, true],
+      [4, true],
+    ]);
+  });
+
   test("a label that cannot fit is rejected, or left unused if it came early", async () => {
     const [stored, late] = [call(three), call(three)];
     const misfits = (made) =>
