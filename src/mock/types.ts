@@ -15,7 +15,7 @@ export interface MockQuestion {
  * One probability per option or level (a noul uses the first alone), sent without a check. Only OpenAI's format can
  * refuse: the others leave the question unanswered. `undefined` takes the seeded answer.
  */
-export type AnswerHook = (
+type AnswerHook = (
   question: MockQuestion,
   call: { state: Json | undefined; model: string },
 ) => number[] | "refusal" | undefined;

@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { startMock } from "../../src/mock/server.js";
+import { runCli, spawnCli } from "../support/decilog.js";
 
 let mock;
 beforeEach(async () => {
@@ -93,4 +94,19 @@ test("a bad call is told what is wrong", async () => {
   const empty = await post("/v1/systemone", { ...call, questions: { a: { type: "choice", criteria: {} } } });
   expect(await empty.json()).toEqual({ detail: "questions.a.criteria must not be empty" });
   expect((await post("/nowhere", call)).status).toBe(404);
+});
+
+test("the command prints its address and obeys its flags", async ({ onTestFinished }) => {
+  const { child, printed } = spawnCli(["mock", "--port", "0", "--model", "jev-2"]);
+  onTestFinished(() => child.kill());
+  await expect.poll(() => printed.stdout).toContain("decilog serve --upstream");
+  const url = /http:\S+\d/.exec(printed.stdout)[0];
+  const reply = await fetch(`${url}/v1/systemone`, { method: "POST", body: JSON.stringify(call) });
+  expect((await reply.json()).model).toBe("jev-2");
+});
+
+test("the command names a port in use and a bad share in one line", async () => {
+  const taken = await runCli(["mock", "--port", new URL(mock.url).port]);
+  expect(taken).toMatchObject({ code: 1, stderr: expect.stringMatching(/^decilog: .*EADDRINUSE.*--port\n$/) });
+  expect((await runCli(["mock", "--error-rate", "5%"])).stderr).toContain("from 0 to 1");
 });

@@ -162,6 +162,7 @@ test("JSON Lines keep their types and their line numbers", async () => {
     "",
     '{"external_ref": "b", "question": "urgent", "label": "yes"}',
     '{"external_ref": "b",',
+    '{"external_ref": 1001, "question": "urgent", "label": true}',
   ];
   const { rejected } = await load(lines.join("\n"), { name: "labels.jsonl" });
   expect(rejected).toEqual([expect.stringMatching(/^3: /), expect.stringMatching(/^4: not valid JSON/)]);

@@ -68,8 +68,10 @@ function tidied(fields: Fields, readDate: (text: string) => string): Fields {
   const { decision_id, external_ref, label, outcome_id, source, observed_at } = fields;
   if (label === undefined || label === null) throw new RangeError("the label is missing");
   const question = composed(fields.question ?? fields.question_id ?? fields.question_name);
+  // An order number comes out of most tools as a JSON number.
+  const reference = Number.isSafeInteger(external_ref) ? String(external_ref) : external_ref;
   const outcome = {
-    ...(decision_id ? { decision_id } : { external_ref, question }),
+    ...(decision_id ? { decision_id } : { external_ref: reference, question }),
     label: composed(label),
     outcome_id,
     source: composed(source),
