@@ -57,7 +57,10 @@ export class Inventor {
       return (prior * Math.exp(signal * evidence)) ** bravado;
     });
     const total = sum(weights);
-    return weights.map((weight) => Math.round((weight / total) * 100) / 100);
+    // Whole percents, as the mock sends them. The likeliest answer takes what rounding leaves over.
+    const percents = weights.map((weight) => Math.round((weight / total) * 100));
+    const likeliest = weights.indexOf(Math.max(...weights));
+    return percents.map((percent, index) => (percent + (index === likeliest ? 100 - sum(percents) : 0)) / 100);
   }
 
   private pick(weights: number[]): number {

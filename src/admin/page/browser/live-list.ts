@@ -14,7 +14,7 @@ export function keepLive(list: HTMLElement, button: HTMLButtonElement, status: H
     (getSelection()?.type === "Range" && list.contains(getSelection()?.anchorNode ?? null));
 
   function showState(): void {
-    const state = paused ? "Paused" : !reachable ? "Reconnecting" : inUse() ? "Held while you read" : "Live";
+    const state = paused ? "Paused" : !reachable ? "Offline" : inUse() ? "Held" : "Live";
     if (status.textContent !== state) status.textContent = state;
     status.classList.toggle("on", state === "Live");
     button.textContent = paused ? "Resume" : "Pause";

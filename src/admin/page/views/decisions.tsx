@@ -2,7 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { suggestedNames } from "../../../store/queries/page/questions.js";
 import { readStatistic } from "../../../store/queries/page/select.js";
 import type { StatisticRow } from "../../../store/queries/statistics.js";
-import { NOTHING, probability } from "../browser/format.js";
+import { figure, NOTHING } from "../browser/format.js";
 import { type DecisionFilter, filterIn } from "../filters.js";
 import { BadParameter, link, type Query } from "../parameters.js";
 import { questionLink, Tags } from "../parts/links.js";
@@ -171,7 +171,7 @@ const COLUMNS: Column<StatisticRow<"latest_decisions">>[] = [
       row.probability !== null && (
         <>
           <Meter value={row.probability} class={row.probability <= UNSURE ? "c1 wide-only" : "c0 wide-only"} />
-          <span class="number">{probability(row.probability)}</span>
+          <span class="number">{figure(row.probability)}</span>
         </>
       ),
   },

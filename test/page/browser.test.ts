@@ -1,0 +1,143 @@
+import { chromium } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { findProgram } from "../support/programs.js";
+import { fraud, keyOf, MARKUP, marked, startShop } from "./shop.js";
+
+const executablePath = findProgram("chromium");
+const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
+
+describe.skipIf(!executablePath)("in Chromium", () => {
+  let shop;
+  let browser;
+  beforeAll(async () => {
+    [shop, browser] = await Promise.all([startShop(), chromium.launch({ executablePath })]);
+  });
+  afterAll(() => Promise.all([browser?.close(), shop?.stop()]));
+
+  /** `problems` gathers script errors, breaches of the Content-Security-Policy and requests to other origins. */
+  async function visit(path, options = {}) {
+    const baseURL = shop.decilog.adminUrl;
+    const httpCredentials = { username: "anyone", password: keyOf("shop") };
+    const page = await browser.newPage({ baseURL, httpCredentials, ...options });
+    const problems = [];
+    page.on("pageerror", (error) => problems.push(error.message));
+    page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+    page.on("request", (request) => request.url().startsWith(baseURL) || problems.push(request.url()));
+    await page.goto(path);
+    return { page, problems, [Symbol.asyncDispose]: () => page.close() };
+  }
+
+  /** For each plot, whether it has pixels in the first series' colour. */
+  const painted = (page) =>
+    page.locator(".plot canvas").evaluateAll((canvases) =>
+      canvases.map((canvas) => {
+        const wanted = getComputedStyle(canvas).getPropertyValue("--c0");
+        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        const rgb = Number.parseInt(wanted.slice(1), 16);
+        return data.some((red, at) => at % 4 === 0 && ((red << 16) | (data[at + 1] << 8) | data[at + 2]) === rgb);
+      }),
+    );
+
+  const markedViews = () => [
+    "/",
+    `/questions/${marked.id}`,
+    "/decisions?min=0.7&max=0.75",
+    `/decisions/${shop.calls.withMarkup.id()}`,
+  ];
+
+  test("the plots are drawn, and follow a change to dark", async () => {
+    await using tab = await visit(`/questions/${fraud.id}?model=jev-1.14.0`);
+    const { page, problems } = tab;
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    await expect.poll(() => painted(page)).toEqual([true, true, true, true]);
+    const light = await background();
+    await page.emulateMedia({ colorScheme: "dark" });
+    await expect.poll(() => painted(page)).toEqual([true, true, true, true]);
+    expect(await background()).not.toBe(light);
+    await page.goto("/");
+    await expect.poll(() => painted(page)).toEqual([true, true, true]);
+    expect(problems).toEqual([]);
+  });
+
+  test("callers' text stays text, in tooltips and form fields too", async () => {
+    await using tab = await visit(`/decisions?${new URLSearchParams({ ref: MARKUP })}`);
+    const { page, problems } = tab;
+    expect(await page.getByLabel("Reference").inputValue()).toBe(MARKUP);
+    for (const path of markedViews()) {
+      await page.goto(path);
+      if (path.startsWith("/questions")) {
+        await page.locator(".u-over").first().hover();
+        await expect.poll(() => page.locator(".tooltip").first().textContent()).toContain(MARKUP);
+      }
+      expect(await page.locator("main").innerText()).toContain(MARKUP);
+      expect(await page.locator("#planted").count()).toBe(0);
+    }
+    expect(problems).toEqual([]);
+  });
+
+  test("no view is wider than a phone", async () => {
+    await using tab = await visit("/", PHONE);
+    for (const path of markedViews()) {
+      await tab.page.goto(path);
+      expect([path, await tab.page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([path, 360]);
+    }
+  });
+
+  test("a tap opens a decision, though it also holds the live list", async () => {
+    await using tab = await visit("/decisions", PHONE);
+    await tab.page.locator("tbody a").first().click();
+    await tab.page.waitForURL("/decisions/*");
+  });
+
+  test("the keyboard alone filters the list and opens a decision", async () => {
+    await using tab = await visit("/decisions");
+    const { page } = tab;
+    async function tabTo(locator) {
+      for (let presses = 0; presses < 20; presses++) {
+        await page.keyboard.press("Tab");
+        if (await locator.evaluate((element) => element.matches(":focus-visible"))) return;
+      }
+      throw new Error(`Tab does not reach ${locator}`);
+    }
+    await tabTo(page.getByLabel("Reference"));
+    await page.keyboard.type("order-7\n");
+    await page.waitForURL("/decisions?ref=order-7");
+    await tabTo(page.locator("tbody a").first());
+    await page.keyboard.press("Enter");
+    await page.waitForURL(`/decisions/${shop.calls.unsure[7].id()}`);
+  });
+
+  test("the list is live, but leaves the focus alone and can be paused", async () => {
+    await using tab = await visit("about:blank");
+    const { page } = tab;
+    await page.clock.install();
+    await page.goto("/decisions");
+    const shows = async (reference) => {
+      await page.clock.fastForward(60_000);
+      return (await page.locator("#live").innerText()).includes(reference);
+    };
+    let refreshes = 0;
+    page.on("request", () => refreshes++);
+
+    await page.getByLabel("Tag").fill("half-typ");
+    await shop.ask("first-call");
+    await expect.poll(() => shows("first-call")).toBe(true);
+    expect(await page.evaluate(() => document.activeElement.value)).toBe("half-typ");
+
+    await page.locator("tbody a").first().focus();
+    await shop.ask("second-call");
+    const stored = () => page.request.get("/decisions").then((reply) => reply.text());
+    await expect.poll(stored).toContain("second-call");
+    const before = refreshes;
+    expect(await shows("second-call")).toBe(false);
+    expect(await page.getByRole("status").innerText()).toBe("Held");
+    expect(await page.locator("tbody a:focus").count()).toBe(1);
+
+    await page.getByRole("button", { name: "Pause" }).press("Enter");
+    expect(await shows("second-call")).toBe(false);
+    await stored();
+    expect(refreshes).toBe(before);
+    await page.getByRole("button", { name: "Resume" }).press("Enter");
+    await expect.poll(() => shows("second-call")).toBe(true);
+  });
+});

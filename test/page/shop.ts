@@ -1,0 +1,105 @@
+import { hash } from "node:crypto";
+import { expect } from "vitest";
+import { startMock } from "../../src/mock/server.js";
+import { openDatabase } from "../../src/store/open.js";
+import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
+import { call, choice, DAY, HOUR, noul, score, write } from "../sql/calls.js";
+import { startDecilog } from "../support/decilog.js";
+
+/** Text that would show as an element, or end an attribute or a script, if it were not escaped. */
+export const MARKUP = `'"></script><i id=planted>&amp;`;
+
+export const fraud = noul("fraud", "Is this order fraudulent?");
+export const team = choice("team", ["billing", "shipping", "returns"], "Which team takes it?");
+export const marked = choice(MARKUP, [MARKUP, "plain"], MARKUP);
+export const diagnosis = score("diagnosis", 3, "How ill is the patient?");
+
+const SCOPES = {
+  shop: ["shop", "read", "proxy"],
+  operator: ["shop", "read", "metrics"],
+  writer: ["shop", "write", "proxy", "metrics"],
+  clinic: ["clinic", "read"],
+  newcomer: ["newcomer", "read"],
+};
+export const keyOf = (name) => `key-of-${name}`;
+
+function inventCalls(now) {
+  const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+  const priced = { cost_usd: 0.01, latency_ms: 100 };
+  const upgraded = { ...priced, model_served: "jev-1.15.0" };
+  return {
+    // 40 answers of true at 0.9, of which 30 are right; then 20 of false at 0.6 from a new model, with no labels.
+    sure: times(40, (index) =>
+      call([[fraud, [0.9]]], { ...priced, at: now - 3 * DAY + index, tags: { region: "eu" } }),
+    ),
+    unsure: times(20, (index) =>
+      call([[fraud, [0.4]]], { ...upgraded, at: now - HOUR + index, external_ref: `order-${index}` }),
+    ),
+    // The answers swing from billing to returns. None has a price.
+    baseline: times(500, (index) => call([[team, [0.8, 0.15, 0.05]]], { at: now - 2 * DAY + index })),
+    drifted: times(500, (index) => call([[team, [0.05, 0.15, 0.8]]], { at: now - 2 * HOUR + index })),
+    refused: call([[fraud, null]], { ...upgraded, at: now - 3 * HOUR }),
+    old: call([[fraud, [0.9]]], { ...priced, at: now - 20 * DAY }),
+    withMarkup: call([[marked, [0.75, 0.25]]], {
+      at: now - 4 * HOUR,
+      model_requested: MARKUP,
+      model_served: MARKUP,
+      external_ref: MARKUP,
+      tags: { note: MARKUP },
+    }),
+    clinic: ["clinic-1", "clinic-2"].map((model_served, index) =>
+      call(
+        [
+          [diagnosis, [0.2, 0.3, 0.5]],
+          [fraud, [0.9]],
+        ],
+        { project: "clinic", model_served, at: now - HOUR + index, external_ref: "patient-7", tags: { region: "eu" } },
+      ),
+    ),
+  };
+}
+
+/** A running decilog with keys, a mock upstream, and known decisions in two of its three projects. */
+export async function startShop() {
+  const mock = await startMock();
+  const settings = {
+    upstreams: { mock: { url: mock.url, format: "systemone" } },
+    projects: { shop: {}, clinic: {}, newcomer: {} },
+  };
+  const keys = Object.entries(SCOPES).map(([name, [project, ...scopes]]) => ({
+    name,
+    project,
+    scopes,
+    sha256: hash("sha256", keyOf(name)),
+  }));
+  const decilog = await startDecilog({ config: { ...settings, keys } });
+  await expect.poll(() => decilog.metric("database_up", {}, keyOf("operator")), { timeout: 50_000 }).toBe(1);
+
+  const calls = inventCalls(Date.now());
+  const database = openDatabase({ dataDir: decilog.dataDir });
+  await write(database, ...Object.values(calls));
+  await storeOutcomes(database, "shop", [
+    ...calls.sure.map((made, index) => ({ decision_id: made.id(), label: index >= 10, source: "audit" })),
+    { decision_id: calls.withMarkup.id(), label: MARKUP, source: MARKUP },
+  ]);
+  await storeOutcomes(database, "clinic", [{ decision_id: calls.sure[0].id(), label: true, source: "clinic-notes" }]);
+  await database.close();
+
+  return {
+    decilog,
+    mock,
+    calls,
+    settings,
+    /** A call through the proxy. */
+    ask: (reference) =>
+      fetch(`${decilog.url}/p/${keyOf("shop")}/v1/systemone`, {
+        method: "POST",
+        headers: { "x-trimset-external-ref": reference },
+        body: JSON.stringify({ model: "live-1", state: "", questions: { live: { type: "noul" } } }),
+      }).then((reply) => reply.text()),
+    async stop() {
+      await decilog.stop();
+      await mock.close();
+    },
+  };
+}
