@@ -4,9 +4,9 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { readPage } from "../page/read-page.js";
-import { BINARY, spawnCli, tempFolder } from "../support/decilog.js";
+import { spawnCli, tempFolder } from "../support/decilog.js";
 
 const home = tempFolder();
 const temp = join(home, "tmp");
@@ -35,7 +35,7 @@ beforeAll(async () => {
     DECILOG_DATA_DIR: join(home, "data"),
   };
   demo = spawnCli(["demo"], { env, cwd: home });
-  await expect.poll(() => demo.printed.stdout + demo.printed.stderr, { timeout: 110_000 }).toContain("Ctrl-C");
+  await vi.waitFor(() => expect(demo.printed.stdout + demo.printed.stderr).toContain("Ctrl-C"), 110_000);
   url = /Open (\S+)/.exec(demo.printed.stdout)[1];
 }, 120_000);
 
@@ -74,8 +74,9 @@ test("sends live calls through the proxy, under the history's question ids", asy
 
 test("prints commands that reach its database and not the user's", async () => {
   const [report, sql] = demo.printed.stdout.split("\n").filter((line) => line.includes("decilog --config"));
+  const [node, binary] = demo.child.spawnargs;
   const run = async (line) => {
-    const command = line.replace("decilog --config", `"${process.execPath}" "${BINARY}" --config`);
+    const command = line.replace("decilog --config", `"${node}" "${binary}" --config`);
     return (await promisify(exec)(command, { env, cwd: home })).stdout;
   };
   const [reported, selected] = await Promise.all([run(report), run(sql)]);

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { expect } from "vitest";
+import { vi } from "vitest";
 import { startMock } from "../../src/mock/server.js";
 import { openDatabase } from "../../src/store/open.js";
 import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
@@ -73,7 +73,7 @@ export async function startShop() {
     sha256: hash("sha256", keyOf(name)),
   }));
   const decilog = await startDecilog({ config: { ...settings, keys } });
-  await expect.poll(() => decilog.metric("database_up", {}, keyOf("operator")), { timeout: 50_000 }).toBe(1);
+  await vi.waitUntil(() => decilog.metric("database_up", {}, keyOf("operator")), { timeout: 50_000, interval: 200 });
 
   const calls = inventCalls(Date.now());
   const database = openDatabase({ dataDir: decilog.dataDir });

@@ -71,7 +71,7 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
     element,
   );
   new ResizeObserver(() => plot.setSize(size())).observe(element);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw(false));
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw());
 }
 
 /** Running totals, the tallest first, so that each lower layer is painted over it. */
