@@ -14,7 +14,7 @@ export function asText(value: Json): string {
 }
 
 /** Empty for a question that was sent with a name alone. */
-export function wordingOf(instructions: Json): string {
+export function wordingOf({ instructions }: Definition): string {
   return isObject(instructions) && "$name" in instructions ? "" : asText(instructions);
 }
 

@@ -38,7 +38,8 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
     ...(unit === "time" && { incrs: TIME_STEPS, grid: { show: false } }),
   });
 
-  const layers = spec.kind === "bars" ? stacked(spec) : spec.series;
+  // The first series is painted last: over the other lines, and over the taller running totals.
+  const layers = (spec.kind === "bars" ? stacked(spec) : spec.series).toReversed();
   const plot = new uPlot(
     {
       ...size(),
@@ -74,15 +75,12 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw());
 }
 
-/** Running totals, the tallest first, so that each lower layer is painted over it. */
 function stacked({ x, series }: ChartSpec): ChartSpec["series"] {
   let totals = x.values.map(() => 0);
-  return series
-    .map((layer) => {
-      totals = totals.map((total, index) => total + (layer.values[index] ?? 0));
-      return { ...layer, values: totals };
-    })
-    .reverse();
+  return series.map((layer) => {
+    totals = totals.map((total, index) => total + (layer.values[index] ?? 0));
+    return { ...layer, values: totals };
+  });
 }
 
 function bars({ x, barWidth = 0 }: ChartSpec): Plot.Series.PathBuilder | undefined {

@@ -15,7 +15,7 @@ const DOLLARS = { style: "currency", currency: "USD" } as const;
 const dollars = formatter(DOLLARS);
 const cents = formatter({ ...DOLLARS, maximumSignificantDigits: 3 });
 const briefMs = formatter({ maximumSignificantDigits: 3 }, "\u00a0ms");
-const seconds = formatter(decimals(0, 2), "\u00a0s");
+const seconds = formatter({ maximumSignificantDigits: 3 }, "\u00a0s");
 
 export const count = formatter(decimals(0));
 export const share = formatter({ style: "percent", ...decimals(1) });

@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Drift, ModelChange } from "../../../store/queries/page/changes.js";
-import { count, figure, minute } from "../browser/format.js";
+import { figure, minute } from "../browser/format.js";
 import { titleOf } from "../wording.js";
 import { questionLink } from "./links.js";
 import { Time } from "./widgets.js";
@@ -17,8 +17,8 @@ export function hasDrifted({ psi }: Drift): boolean {
 /** What needs a look. Nothing at all, if nothing does. */
 export function Signals({ changes = [], drift }: { changes?: ModelChange[]; drift: Drift[] }): JSX.Element | null {
   const items = [
-    ...itemsOf("Model change", changes.map(modelChange)),
-    ...itemsOf("Drift", drift.filter(hasDrifted).map(drifted)),
+    ...itemsOf("Model change", "model_changes", changes.map(modelChange)),
+    ...itemsOf("Drift", "drift()", drift.filter(hasDrifted).map(drifted)),
   ];
   if (items.length === 0) return null;
   return (
@@ -30,9 +30,14 @@ export function Signals({ changes = [], drift }: { changes?: ModelChange[]; drif
 
 type Signal = [text: Child, aside?: Child];
 
-function itemsOf(kind: string, signals: Signal[]): JSX.Element[] {
+function itemsOf(kind: string, relation: string, signals: Signal[]): JSX.Element[] {
   const shown = signals.slice(0, MAX_OF_A_KIND);
-  if (signals.length > shown.length) shown.push([`and ${count(signals.length - shown.length)} more`]);
+  if (signals.length > shown.length)
+    shown.push([
+      <>
+        There are more: <code>decilog sql "select * from {relation}"</code>
+      </>,
+    ]);
   return shown.map(([text, aside]) => (
     <li>
       <span class="badge warn">{kind}</span>

@@ -49,7 +49,7 @@ export async function decisionView({ database, projects }: Visit, id: string): P
         </dl>
         <section class="card">
           <h2>Distribution</h2>
-          {definition && <p class="wording">{wordingOf(definition.instructions)}</p>}
+          {definition && <p class="wording">{wordingOf(definition)}</p>}
           <Distribution decision={decision} options={options} />
         </section>
         <div class="columns two">

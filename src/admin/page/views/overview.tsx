@@ -31,6 +31,7 @@ export async function overview(visit: Visit): Promise<View> {
   ]);
   const calls = sum(totals.map((row) => row.calls));
   const unpriced = sum(totals.map((row) => row.unpriced_calls));
+  const tokens = sum(totals.map((row) => row.input_tokens ?? 0));
   const cost = calls > unpriced ? sum(totals.map((row) => row.cost_usd ?? 0)) : null;
 
   const traffic = (): JSX.Element => (
@@ -38,7 +39,7 @@ export async function overview(visit: Visit): Promise<View> {
       <Signals changes={changes} drift={drift} />
       <dl class="card figures">
         <Figure label="Calls" value={count(calls)}>
-          {count(sum(totals.map((row) => row.input_tokens ?? 0)))} input tokens
+          {tokens > 0 && counted(tokens, "input token")}
         </Figure>
         <Figure label="Decisions" value={count(questions[0]?.all_decisions ?? 0)}>
           on {counted(questions[0]?.all_questions ?? 0, "question")}

@@ -7,9 +7,7 @@ import { questionLink } from "../parts/links.js";
 import { hasDrifted } from "../parts/signals.js";
 import { type Column, Table } from "../parts/table.js";
 import { Meter } from "../parts/widgets.js";
-import { titleOf, wordingOf } from "../wording.js";
-
-const MAX_WORDING_CHARACTERS = 200;
+import { titleOf } from "../wording.js";
 
 interface Props {
   questions: BusyQuestion[];
@@ -38,7 +36,7 @@ export function QuestionList({ questions, drift, period }: Props): JSX.Element {
     {
       title: "Wording",
       class: "fill muted wide-only",
-      cell: ({ instructions }) => wordingOf(instructions).slice(0, MAX_WORDING_CHARACTERS),
+      cell: ({ wording }) => wording,
     },
     { title: "Type", class: "muted wide-only", cell: ({ type }) => type },
     { title: "Served by", class: "clip muted wide-only", cell: ({ models }) => models.join(", ") },

@@ -70,9 +70,7 @@ function Wording({ question }: { question: QuestionWording }): JSX.Element {
   return (
     <section class="card columns two" aria-label="Wording">
       <div class="stack top">
-        <p class="wording">
-          {wordingOf(definition.instructions) || <span class="muted">Asked by name, with no wording.</span>}
-        </p>
+        <p class="wording">{wordingOf(definition) || <span class="muted">Asked by name, with no wording.</span>}</p>
         <p class="note">
           {definition.type} · project {project} · <code class="pasted">{question_id}</code>
         </p>
@@ -101,7 +99,7 @@ function Wording({ question }: { question: QuestionWording }): JSX.Element {
 }
 
 const MODEL_COLUMNS: Column<StatisticRow<"question_quality">>[] = [
-  { title: "Served model", class: "clip", cell: (row) => <b>{modelOf(row)}</b> },
+  { title: "Served model", class: "clip", cell: (row) => <b title={modelOf(row)}>{modelOf(row)}</b> },
   { title: "Decisions", class: "number", cell: (row) => count(row.decisions) },
   { title: "Refusals", class: "number", cell: (row) => count(row.refusals) },
   { title: "Cost", class: "number", cell: (row) => usd(row.cost_usd) },

@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
-import type { Json } from "../../../formats/json.js";
 import type { Definition, QuestionType } from "../../../record/types.js";
 import type { Database } from "../../database.js";
 import { ofProjects, type Projects, projectList, select } from "./select.js";
 
 const MAX_SUGGESTIONS = 200;
+const MAX_WORDING_CHARACTERS = 200;
 const MAX_OTHER_WORDINGS = 10;
 
 export interface QuestionName {
@@ -15,7 +15,8 @@ export interface QuestionName {
 
 export interface BusyQuestion extends QuestionName {
   type: QuestionType;
-  instructions: Json;
+  /** Its start; null for a question that was sent with a name alone. */
+  wording: string | null;
   models: (string | null)[];
   decisions: number;
   unpriced_decisions: number;
@@ -34,7 +35,8 @@ export function busiestQuestions(
 ): Promise<BusyQuestion[]> {
   return select(
     database,
-    sql`select busiest.*, definition -> 'instructions' as instructions
+    sql`select busiest.*, case when definition #> '{instructions,$name}' is null
+        then left(definition ->> 'instructions', ${MAX_WORDING_CHARACTERS}) end as wording
       from (
         select project, question_id, min(question_name) as question_name, min(type) as type,
           array_agg(model_served order by decisions desc) as models, sum(decisions) as decisions,
