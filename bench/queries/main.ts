@@ -9,6 +9,7 @@ import { timedPanels } from "../../test/monitoring/timed-panels.js";
 import { startPostgres } from "../../test/support/cluster.js";
 import { analyses, lookUps, type TimedQueries } from "./cases.js";
 import { DAYS, storeDay } from "./history.js";
+import { timedViews } from "./page-views.js";
 
 const RUNS = 3;
 
@@ -31,7 +32,7 @@ try {
   console.log(`${formatTable(await run(sizes()))}\n`);
   const results = [
     ...(await time(await lookUps(database), 20)),
-    ...(await time({ ...analyses(), ...(await timedPanels(database)) }, 1000)),
+    ...(await time({ ...analyses(), ...(await timedPanels(database)), ...(await timedViews(database)) }, 1000)),
   ];
   console.log(formatTable(results));
   if (results.some((result) => result.verdict)) process.exitCode = 1;

@@ -8,7 +8,7 @@ import type { Database } from "../../src/store/database.js";
 import type { TimedQueries } from "./cases.js";
 
 /** Each view of the page, from its request to the last byte of its HTML. */
-export async function pageViews(database: Database): Promise<TimedQueries> {
+export async function timedViews(database: Database): Promise<TimedQueries> {
   const config = resolveConfig({});
   const parts = { database, registry: new Registry(), proxyUrl: "", log: await createLog("error") };
   const app = new Hono<AdminEnv>().use(authenticate(() => config)).route("/", pageRoutes(parts));

@@ -90,7 +90,7 @@ function Distribution({ decision, options }: { decision: DecisionDetail; options
 function Facts({ decision }: { decision: DecisionDetail }): JSX.Element {
   const { external_ref: ref, model_served: model, state_hash, tags } = decision;
   const facts: Record<string, Child> = {
-    Time: <Time at={new Date(decision.ts)} format={(moment) => moment.toISOString()} />,
+    Time: <Time at={new Date(decision.ts)} format={(moment) => moment.toISOString().replace("T", " ").slice(0, -1)} />,
     Project: decision.project,
     Upstream: decision.upstream,
     "Model requested": decision.model_requested,

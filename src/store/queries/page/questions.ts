@@ -7,7 +7,7 @@ const MAX_SUGGESTIONS = 200;
 const MAX_WORDING_CHARACTERS = 200;
 const MAX_OTHER_WORDINGS = 10;
 
-export interface QuestionName {
+interface QuestionName {
   project: string;
   question_id: string;
   question_name: string | null;
