@@ -162,8 +162,13 @@ create function cost_share(cost_usd float8, question_count integer) returns floa
 return cost_usd / nullif(question_count, 0);
 comment on function cost_share is 'One question''s share of a call''s cost.';
 
--- Every decision has its series and its request. The joins are outer so that the planner, which takes the two join
--- conditions for independent, does not expect a single row; the one on ts leads from a request to its decisions.
+-- The planner multiplies the odds of two join conditions. Beside the one on ts, which the indexes serve, one on
+-- request_id itself would make it expect a single row in all.
+create function same_call(request_id uuid, decision_id uuid) returns boolean immutable parallel safe
+return substr(uuid_send(request_id), 1, 14) = substr(uuid_send(decision_id), 1, 14);
+comment on function same_call is 'Whether a decision id belongs to a request id.';
+
+-- Every decision has its series and its request; outer joins tell the planner that no row is lost.
 create view decisions as
 select d.decision_id, r.request_id, d.ts, s.project, r.upstream, r.format, s.question_id, s.question_name, s.type,
   r.model_requested, s.model_served, probabilities_of(d.probabilities) as probabilities,
@@ -171,7 +176,7 @@ select d.decision_id, r.request_id, d.ts, s.project, r.upstream, r.format, s.que
   r.tags, r.external_ref, r.state_hash, r.delivered, d.series_id, d.answer_index, d.probability
 from decision_rows d
 left join series s using (series_id)
-left join requests r on r.ts = d.ts and r.request_id = request_of(d.decision_id);
+left join requests r on r.ts = d.ts and same_call(r.request_id, d.decision_id);
 comment on view decisions is 'One row for each answered question.';
 comment on column decisions.decision_id is 'The request id with the question''s position, from 1, in its last 16 bits.';
 comment on column decisions.question_id is 'The hash of the wording; see questions.';

@@ -96,10 +96,13 @@ create table decision_hours (
   cost_usd float8 not null,
   probabilities numeric not null,
   answers numeric not null,
+  lowest float8,
+  highest float8,
   primary key (series_id, ts)
 ) with (fillfactor = 70);
 create index on decision_hours (ts);
 comment on table decision_hours is 'decisions summed by the hour. refusals and the two histograms count delivered ones only.';
+comment on column decision_hours.lowest is 'With highest, bounds on probability for skipping hours. An erasure does not narrow them.';
 
 -- Options from this index on share one bin, which keeps a histogram under 7 kB.
 create function last_answer_bin() returns integer immutable parallel safe return 1000;
@@ -111,7 +114,8 @@ create function decision_tally(
 return row(ts, series_id, 1, delivered::integer, (delivered and probability is null)::integer,
   (cost_usd is null)::integer, coalesce(cost_usd, 0),
   case when delivered and probability is not null then one_in(probability_bin(probability)) else 0 end,
-  case when delivered and probability is not null then one_in(least(answer_index, last_answer_bin())) else 0 end
+  case when delivered and probability is not null then one_in(least(answer_index, last_answer_bin())) else 0 end,
+  probability, probability
 )::decision_hours;
 comment on function decision_tally is 'What one decision adds to decision_hours.';
 
@@ -120,7 +124,8 @@ language plpgsql as $$
 begin
   insert into decilog.decision_hours as h
   select decilog.hour_of(ts), series_id, times * sum(decisions), times * sum(delivered), times * sum(refusals),
-    times * sum(unpriced), times * sum(cost_usd), times * sum(probabilities), times * sum(answers)
+    times * sum(unpriced), times * sum(cost_usd), times * sum(probabilities), times * sum(answers),
+    min(lowest), max(highest)
   from unnest(tallies) group by 1, 2 order by 1, 2
   on conflict (series_id, ts) do update set
     decisions = h.decisions + excluded.decisions,
@@ -129,6 +134,8 @@ begin
     unpriced = h.unpriced + excluded.unpriced,
     cost_usd = h.cost_usd + excluded.cost_usd,
     probabilities = h.probabilities + excluded.probabilities,
-    answers = h.answers + excluded.answers;
+    answers = h.answers + excluded.answers,
+    lowest = least(h.lowest, excluded.lowest),
+    highest = greatest(h.highest, excluded.highest);
 end $$;
 comment on function add_decision_tallies is 'Adds decisions to decision_hours, or with times = -1 takes them out.';

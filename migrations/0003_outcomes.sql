@@ -108,7 +108,8 @@ comment on column decision_details.correct is 'Whether answer and outcome are th
 comment on column decision_details.outcome_index is 'The true label, in the same form as answer_index.';
 call inherit_comments('decision_details', 'decisions');
 
-create view answers as select * from decision_details where delivered;
+-- A bare "where delivered" would turn the outer join to requests into an inner one.
+create view answers as select * from decision_details where delivered is not false;
 comment on view answers is 'The decisions that reached the app, each with its likeliest answer and its true label.';
 call inherit_comments('answers', 'decision_details');
 

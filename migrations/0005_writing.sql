@@ -38,7 +38,8 @@ begin
   erased_before := (select max(before) from erasures);
 
   with parsed as materialized (
-    select distinct on (request_id) *, ts_of(request_id) as ts
+    select distinct on (request_id) *, ts_of(request_id) as ts, case when erased_before is not null and ts_of(request_id) < erased_before
+      then erased_part(ts_of(request_id), project, external_ref, tags) end as erased
     from json_to_recordset(records) as (
       request_id uuid, latency_ms float8, cost_usd float8, reported_cost_usd float8, input_tokens bigint,
       cached_tokens bigint, cache_write_tokens bigint, output_tokens bigint, billed_decisions bigint,
@@ -49,8 +50,6 @@ begin
       decisions text[]
     )
     order by request_id
-  ), judged as materialized (
-    select *, case when ts < erased_before then erased_part(ts, project, external_ref, tags) end as erased from parsed
   ), new_requests as (
     insert into request_rows as r
     select request_id, ts, latency_ms, cost_usd, reported_cost_usd, input_tokens, cached_tokens, cache_write_tokens,
@@ -60,7 +59,7 @@ begin
       case when erased is null then upstream_request_id end,
       case when erased is null then external_ref end,
       case when erased is null then nullif(tags, '{}') end
-    from judged where erased is distinct from 'all'
+    from parsed where erased is distinct from 'all'
     on conflict do nothing
     returning request_id, ts, project, upstream, coalesce(model_alias, model_requested, '') as model_alias, model_served,
       external_ref, request_tally(r) as tally,
@@ -73,7 +72,7 @@ begin
       unnest(decisions[:][3:3]) as question_name, unnest(decisions[:][4:4]) as type,
       unnest(decisions[:][5:5]) as probabilities, unnest(decisions[:][6:6]) as answer_index,
       unnest(decisions[:][7:7]) as probability
-    from judged
+    from parsed
     where erased is null and request_id in (select request_id from new_requests)
   ), known as materialized (
     select * from ensure_series(array(
@@ -93,6 +92,8 @@ begin
   ), new_decisions as (
     insert into decision_rows
     select decision_id, ts, series_id, probability, answer_index, probabilities from resolved
+    -- In order, the indexes fill their pages.
+    order by decision_id
   )
   select
     array(select tally from new_requests) as request_tallies,
@@ -103,7 +104,7 @@ begin
       select row(project, upstream, model_alias, model_served, min(ts))::model_sightings from new_requests
       where model_served is not null and assumed is not true group by project, upstream, model_alias, model_served
     ) as sightings,
-    array(select row(request_id, project, external_ref)::call_name from judged where erased is not null) as erased_calls,
+    array(select row(request_id, project, external_ref)::call_name from parsed where erased is not null) as erased_calls,
     array(select request_id from new_requests order by 1) as request_ids
   into written;
 

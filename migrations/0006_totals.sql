@@ -121,7 +121,7 @@ create function tallies_between(since timestamptz, until timestamptz) returns se
 begin atomic
   select (decision_tally(d.ts, d.series_id, r.delivered, d.probability, d.answer_index, cost_share(r.cost_usd, r.question_count))).*
   from decision_rows d
-  left join request_rows r on r.ts = d.ts and r.request_id = request_of(d.decision_id) and r.ts >= since and r.ts < until
+  left join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id) and r.ts >= since and r.ts < until
   where d.ts >= since and d.ts < until;
 end;
 comment on function tallies_between is 'What each decision of a period adds to decision_hours.';

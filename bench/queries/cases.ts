@@ -61,6 +61,8 @@ export function analyses(): TimedQueries {
     latest_decisions: read("latest_decisions", {}),
     "latest, retired model": read("latest_decisions", { model: "jev-1.14.0" }),
     "latest, unsure": read("latest_decisions", { max_probability: 0.22 }),
+    "latest, a noul at even odds": read("latest_decisions", { question: "question-0", max_probability: 0.5 }),
+    "latest, a narrow range": read("latest_decisions", { min_probability: 0.3001, max_probability: 0.3002 }),
     "latest, impossible probability": read("latest_decisions", { max_probability: 0.1 }),
     "latest, reference": read("latest_decisions", { reference: "item-1000" }),
     "latest, unknown tag": read("latest_decisions", { with_tags: { env: "none" } }),
@@ -75,6 +77,9 @@ export function analyses(): TimedQueries {
     ),
     "answers of a question, last day": query(
       "select answer, count(*) from answers where question_name = 'question-2' and ts > now() - interval '1 day' group by 1",
+    ),
+    "decisions of a requested model, newest 50": query(
+      "select * from decisions where model_requested = 'jev-latest' order by ts desc limit 50",
     ),
     "decisions, last hour": query(
       "select model_requested, avg(latency_ms) from decisions where ts > now() - interval '1 hour' group by 1",
