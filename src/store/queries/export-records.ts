@@ -29,6 +29,8 @@ const COMPUTED: Partial<Record<(typeof RECORD_COLUMNS)[number], string>> = {
 };
 const FIELDS = sql.raw(RECORD_COLUMNS.map((column) => `${COMPUTED[column] ?? column} as "${column}"`).join(", "));
 
+// A merge or hash join would read the calls from the very first one again for each page.
+const BY_INDEX_PROBES = "set local enable_mergejoin = off; set local enable_hashjoin = off; set local jit = off";
 const PAGE_TIMEOUT_MS = 300_000;
 
 export interface ExportFilter {
@@ -59,10 +61,13 @@ export async function* exportRecords(database: Database, filter: ExportFilter, s
       from (select * from decisions where ${and(sql`true`, wanted, after)} order by ts, decision_id limit ${size}) page
       cross join lateral (select ${FIELDS}) record
       order by page.ts, page.decision_id`;
-    const rows = await database.transaction((tx) => tx.execute<{ json: string }>(query), {
-      readOnly: true,
-      timeoutMs: PAGE_TIMEOUT_MS,
-    });
+    const rows = await database.transaction(
+      async (tx) => {
+        await tx.execute(BY_INDEX_PROBES);
+        return tx.execute<{ json: string }>(query);
+      },
+      { readOnly: true, timeoutMs: PAGE_TIMEOUT_MS },
+    );
     const last = rows.at(-1);
     if (!last) return;
     yield rows.map(({ json }) => json);
