@@ -1,8 +1,9 @@
 const EVERY_MS = 2000;
 /** A slow search is repeated seldom enough to take no more than a tenth of the database's time. */
 const REST_FACTOR = 10;
+const MAX_REST_MS = 60_000;
 
-/** Keeps a list as the server would render it now. It stands still while it is read, so that nothing moves or loses focus. */
+/** Keeps a list as the server would render it now. While it is read it stands still, so that no focus is lost. */
 export function keepLive(list: HTMLElement, button: HTMLButtonElement, status: HTMLElement): void {
   let paused = false;
   let reachable = true;
@@ -38,7 +39,8 @@ export function keepLive(list: HTMLElement, button: HTMLButtonElement, status: H
       if (fresh && !paused && !inUse()) show(fresh);
     }
     showState();
-    setTimeout(tick, reachable ? Math.max(EVERY_MS, (performance.now() - started) * REST_FACTOR) : EVERY_MS);
+    const restMs = (performance.now() - started) * REST_FACTOR;
+    setTimeout(tick, Math.min(Math.max(restMs, EVERY_MS), MAX_REST_MS));
   }
 
   button.addEventListener("click", () => {
