@@ -153,7 +153,8 @@ return pg_advisory_xact_lock(hashtext('decilog.labels'));
 comment on function lock_labels is 'Held until commit, so that of a decision and its outcome written at once, the later sees the other.';
 
 create function relabel(decision_ids uuid[], external_refs text[]) returns void
-language plpgsql set search_path = decilog set enable_seqscan = off set enable_nestloop = on set jit = off as $$
+language plpgsql set search_path = decilog set enable_seqscan = off set enable_nestloop = on set jit = off
+set plan_cache_mode = force_generic_plan as $$
 begin
   -- A reference moves on when a later decision arrives.
   delete from labels where by_reference and decision_id = any (array(
@@ -191,7 +192,8 @@ comment on function relabel is 'Brings labels up to date for the outcomes that n
 
 create function store_outcomes(of_project text, sent json)
 returns table (index integer, verdict text, definition jsonb)
-language plpgsql set search_path = decilog set enable_seqscan = off set jit = off as $$
+language plpgsql set search_path = decilog set enable_seqscan = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
 #variable_conflict use_column
 declare
   judged record;

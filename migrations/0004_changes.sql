@@ -112,7 +112,8 @@ language plpgsql set search_path = decilog as $$
 begin
   perform lock_records(exclusive => true);
   -- A call stored from a clock that ran ahead has arrived all the same.
-  f.before := coalesce(f.before, greatest(clock_timestamp(), (select max(ts) + '1 ms' from calls_to_erase(f))));
+  f.before := coalesce(f.before,
+    greatest(clock_timestamp(), (select max(ts) + '1 ms' from calls_to_erase(f) where ts >= now())));
   insert into erasures (before, project_hash, reference_hash, tag_hash)
   values (least(f.before, clock_timestamp()), text_hash(f.project), text_hash(f.external_ref),
     text_hash(f.tag_key || '=' || f.tag_value));
