@@ -69,13 +69,16 @@ describe.skipIf(!hasPostgres)("at the same time", () => {
     await expectSummariesRight(db);
   });
 
-  test("retention runs once among replicas while writes go on", async () => {
-    await write(db, traffic(0, 200, { span: 60 * DAY, end: Date.now() - 40 * DAY }));
+  test("of three replicas, one does the upkeep", async () => {
+    await write(db, call([[FRAUD, [1]]], { at: Date.now() - 50 * DAY }));
     await runUpkeep(db, {});
-    const written = await whileWriting(async () => {
-      const worked = await Promise.all([1, 2, 3].map(() => runUpkeep(db, { retentionDays: 30 })));
-      expect(worked).toContain(true);
-    });
+    const worked = await Promise.all([1, 2, 3].map(() => runUpkeep(db, { retentionDays: 30 })));
+    expect([worked.sort(), await db.count("requests")]).toEqual([[false, false, true], 0]);
+  });
+
+  test("retention drops weeks while writes go on", async () => {
+    await write(db, traffic(0, 200, { span: 60 * DAY, end: Date.now() - 40 * DAY }));
+    const written = await whileWriting(() => runUpkeep(db, { retentionDays: 30 }));
     expect(await db.count("requests")).toBe(written.length);
     await expectSummariesRight(db);
   });

@@ -47,12 +47,12 @@ export async function erase(database: Database, filter: ErasureFilter): Promise<
   const fixed = asRow({ ...filter, before });
 
   const erased = { calls: 0, decisions: 0, setAside };
-  for (let since: string | null = "-infinity"; since !== null; ) {
-    const chunk = await eraseChunk(database, fixed, since, keepsAmounts(filter));
+  let chunk: Chunk | undefined;
+  do {
+    chunk = await eraseChunk(database, fixed, chunk?.reached ?? "-infinity", keepsAmounts(filter));
     erased.calls += chunk.calls;
     erased.decisions += chunk.decisions;
-    since = chunk.calls < CHUNK_CALLS ? null : chunk.reached;
-  }
+  } while (chunk.calls === CHUNK_CALLS);
   await database.transaction((tx) => tx.execute(sql`select finish_erasure(${fixed})`), NO_LIMIT);
   return erased;
 }
