@@ -1,5 +1,5 @@
 import type { Json } from "../formats/json.js";
-import type { QuestionType } from "../record/types.js";
+import type { QuestionType } from "../formats/types.js";
 
 // An invented online shop: what it asks, and how its invented models behave.
 

@@ -1,7 +1,7 @@
-import type { Usage } from "../record/types.js";
 import type { EventReader, ReplyReading, WireFormat } from "./format.js";
 import { isObject, type Json, type JsonObject, member, textOf } from "./json.js";
 import { openaiDecisions } from "./openai-decisions.js";
+import type { Usage } from "./types.js";
 import { countOf, dollarsOf } from "./usage.js";
 
 /** OpenAI chat completions and Anthropic messages, plain or streamed. A call has usage and no decisions. */

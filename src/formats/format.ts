@@ -1,6 +1,6 @@
-import type { Definition, QuestionType, Usage } from "../record/types.js";
 import type { KeysOf } from "./body/key-order.js";
 import type { Json, JsonObject } from "./json.js";
+import type { Definition, QuestionType, Usage } from "./types.js";
 
 /** Why a question got no row: the closed list that logs, metrics and docs share. */
 export const REJECTIONS = {

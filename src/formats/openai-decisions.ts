@@ -1,4 +1,3 @@
-import { canonicalJson } from "../record/canonical.js";
 import type { Asked, Question, WireFormat } from "./format.js";
 import { isObject, type Json, type JsonObject, textOf } from "./json.js";
 import { choiceQuestion, noulQuestion, otherQuestion, scoreQuestion } from "./questions.js";
@@ -73,7 +72,7 @@ function probabilitiesFor({ keys }: Asked, given: Json | undefined): unknown[] {
 
 /** Values match by JSON equality: `true` is not `"true"`. */
 function keyFor(value: Json): string {
-  return typeof value === "string" ? `"${value}` : canonicalJson(value);
+  return typeof value === "string" ? `"${value}` : JSON.stringify(value);
 }
 
 function objectsIn(list: Json | undefined): JsonObject[] | undefined {

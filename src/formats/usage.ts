@@ -1,5 +1,5 @@
-import type { Usage } from "../record/types.js";
 import { isObject, type Json, member } from "./json.js";
+import type { Usage } from "./types.js";
 
 const MAX_COUNT = 2 ** 31 - 1;
 

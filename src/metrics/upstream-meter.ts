@@ -1,8 +1,9 @@
 import type { Registry } from "prom-client";
 import { REJECTIONS, type Rejection } from "../formats/format.js";
+import type { QuestionType } from "../formats/types.js";
 import { UNRECORDED_REASONS, type UnrecordedReason } from "../formats/unrecorded.js";
 import type { CallMeter, UpstreamFailure } from "../proxy/tap.js";
-import type { CallRecord, QuestionType } from "../record/types.js";
+import type { CallRecord } from "../record/types.js";
 import { type Count, Counter, type Distribution, Histogram } from "./instruments.js";
 
 const MAX_MODEL_LABELS = 100;

@@ -1,7 +1,7 @@
 import type { KeyObject } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import type { Json, JsonObject } from "../formats/json.js";
-import type { QuestionType } from "../record/types.js";
+import type { QuestionType } from "../formats/types.js";
 
 export interface MockQuestion {
   name: string | null;

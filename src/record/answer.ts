@@ -1,4 +1,4 @@
-import type { QuestionType } from "./types.js";
+import type { QuestionType } from "../formats/types.js";
 
 // Floating-point sums of decimals miss their exact value by far less than this.
 const SUM_SLACK = 1e-9;

@@ -1,4 +1,5 @@
-import type { CostSource, Price, PriceTable, Usage } from "./types.js";
+import type { Usage } from "../formats/types.js";
+import type { CostSource, Price, PriceTable } from "./types.js";
 
 export interface Cost {
   usd: number;

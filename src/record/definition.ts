@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import { jsonEqual } from "../formats/json.js";
+import type { Definition } from "../formats/types.js";
 import { canonicalJson } from "./canonical.js";
 import { withoutImages } from "./images.js";
-import type { Definition } from "./types.js";
 
 export interface IdentifiedQuestion {
   questionId: string;

@@ -2,12 +2,13 @@ import type { JsonDocument } from "../formats/body/document.js";
 import type { Rejection, ReplyReading } from "../formats/format.js";
 import { FORMATS, type FormatName } from "../formats/index.js";
 import { isObject } from "../formats/json.js";
+import type { Usage } from "../formats/types.js";
 import { UnreadableBody } from "../formats/unrecorded.js";
 import { areProbabilities, likeliest, sumsToOne } from "./answer.js";
 import type { IdentifiedQuestion, Identifier } from "./definition.js";
 import { type IdentifiedAsked, identifyAll, type KnownQuestion, type RequestSummary } from "./request-summary.js";
 import { clipped } from "./text.js";
-import type { DecisionEntry, Usage } from "./types.js";
+import type { DecisionEntry } from "./types.js";
 
 const MAX_NAME_CHARACTERS = 128;
 

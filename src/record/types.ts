@@ -1,13 +1,4 @@
-import type { Json } from "../formats/json.js";
-
-export type QuestionType = "noul" | "choice" | "score";
-
-/** `question/1`: what a question's id is the hash of. */
-export type Definition = { schema: "question/1"; instructions: Json } & (
-  | { type: "noul"; noul: { true: Json; false: Json } }
-  | { type: "choice"; options: { value: Json; description: Json }[] }
-  | { type: "score"; levels: { label: Json; description: Json }[] }
-);
+import type { QuestionType, Usage } from "../formats/types.js";
 
 /** One answered question. The last three fields are null for a refusal. */
 export type DecisionEntry = [
@@ -25,7 +16,7 @@ export type DecisionEntry = [
 export type CostSource = "project" | "reported" | "upstream";
 
 /** One recorded call, as spooled and as handed to Postgres. An absent field is null there. */
-export interface CallRecord {
+export interface CallRecord extends Usage {
   /** A UUIDv7 whose millisecond is the call's `ts`. */
   request_id: string;
   project: string;
@@ -38,12 +29,6 @@ export interface CallRecord {
   key_name?: string;
   /** Every question asked, with or without a row. 0 for a chat call. */
   question_count: number;
-  input_tokens?: number;
-  cached_tokens?: number;
-  cache_write_tokens?: number;
-  output_tokens?: number;
-  billed_decisions?: number;
-  reported_cost_usd?: number;
   cost_usd?: number;
   cost_source?: CostSource;
   latency_ms?: number;
@@ -55,11 +40,6 @@ export interface CallRecord {
   state_hash?: string;
   decisions: DecisionEntry[];
 }
-
-export type Usage = Pick<
-  CallRecord,
-  "input_tokens" | "cached_tokens" | "cache_write_tokens" | "output_tokens" | "billed_decisions" | "reported_cost_usd"
->;
 
 /** USD per million tokens, except `per_decision`. */
 export interface Price {

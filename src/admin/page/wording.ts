@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../formats/json.js";
-import type { Definition } from "../../record/types.js";
+import type { Definition } from "../../formats/types.js";
 
 export interface Option {
   /** As the `answers` view and an outcome spell it. */

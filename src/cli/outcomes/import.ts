@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { UserError } from "../../errors.js";
-import type { QuestionType } from "../../record/types.js";
+import type { QuestionType } from "../../formats/types.js";
 import type { Database } from "../../store/database.js";
 import { labelledQuestions } from "../../store/queries/labelled-questions.js";
 import { storeOutcomes } from "../../store/queries/store-outcomes.js";

@@ -1,5 +1,5 @@
 import type { Json } from "../../formats/json.js";
-import type { Definition, QuestionType } from "../../record/types.js";
+import type { Definition, QuestionType } from "../../formats/types.js";
 import { cellText } from "../output/text.js";
 
 const YES = /^(true|t|yes|y|1(\.0+)?)$/i;

@@ -1,12 +1,12 @@
 import type { RequestListener } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { type AdminParts, adminApp } from "../../admin/app.js";
-import { fingerprintOf } from "../../config/secret.js";
 import type { ThrottledLog } from "../../log.js";
 import { watchDatabaseSignals } from "../../metrics/database-signals.js";
 import type { Metrics } from "../../metrics/metrics.js";
 import { type Store, startStore } from "../../store/store.js";
 import type { DataFolder } from "./data-folder.js";
+import { fingerprintOf } from "./secret.js";
 
 interface Parts extends Omit<AdminParts, "database" | "registry"> {
   folder: DataFolder;

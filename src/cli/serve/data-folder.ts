@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { loadSecret } from "../../config/secret.js";
 import type { Config } from "../../config/types.js";
 import { messageOf, UserError } from "../../errors.js";
 import { type FolderLock, lockFolder } from "../../spool/folder-lock.js";
 import { Spool } from "../../spool/spool.js";
 import type { SpoolEvents } from "../../spool/types.js";
+import { loadSecret } from "./secret.js";
 
 export interface DataFolder {
   lock: FolderLock;

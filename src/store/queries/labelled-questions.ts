@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
+import type { Definition } from "../../formats/types.js";
 import { storable } from "../../record/text.js";
-import type { Definition } from "../../record/types.js";
 import type { Database } from "../database.js";
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;

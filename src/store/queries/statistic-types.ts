@@ -1,4 +1,4 @@
-import type { QuestionType } from "../../record/types.js";
+import type { QuestionType } from "../../formats/types.js";
 
 interface Period {
   since?: Date | string;

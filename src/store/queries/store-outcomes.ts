@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
+import type { Definition } from "../../formats/types.js";
 import { clipped } from "../../record/text.js";
-import type { Definition } from "../../record/types.js";
 import type { Database } from "../database.js";
 import { type Outcome, readOutcome } from "./read-outcome.js";
 

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Json } from "../../../formats/json.js";
-import type { Definition } from "../../../record/types.js";
+import type { Definition } from "../../../formats/types.js";
 import type { Database } from "../../database.js";
 import type { StatisticRow } from "../statistics.js";
 import { ofProjects, type Projects, select } from "./select.js";

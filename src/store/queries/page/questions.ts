@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import type { Definition, QuestionType } from "../../../record/types.js";
+import type { Definition, QuestionType } from "../../../formats/types.js";
 import type { Database } from "../../database.js";
 import { ofProjects, type Projects, projectList, select } from "./select.js";
 

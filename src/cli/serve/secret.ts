@@ -2,9 +2,9 @@ import { hash, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { UserError } from "../errors.js";
-import { syncFolder } from "../spool/open-segment.js";
-import type { Config } from "./types.js";
+import type { Config } from "../../config/types.js";
+import { UserError } from "../../errors.js";
+import { syncFolder } from "../../spool/open-segment.js";
 
 /** The secret behind `state_hash`: the configured one, else the data folder's, made once. Hold the folder's lock. */
 export async function loadSecret({ secret, dataDir }: Config): Promise<string> {
