@@ -2,7 +2,7 @@
 import { openLoop, requestMaker } from "./load.js";
 import { SHAPES } from "./shapes.js";
 
-const body = SHAPES["30 MiB state"].body();
+const body = SHAPES[process.argv[2]].body();
 process.on("message", async ({ port, path, perSecond, seconds }) => {
   const latencies = await openLoop(port, requestMaker({ path, body }), { perSecond, seconds });
   process.send(latencies.length);

@@ -172,6 +172,13 @@ export const SHAPES = {
   "8 MiB state": { ...systemone(THREE, prose(8000 * KIB)), connections: 2 },
   "8 MiB of records": { ...systemone(THREE, records(7000 * KIB)), connections: 2 },
   "30 MiB state": { ...systemone(THREE, prose(30 * KIB * KIB)), connections: 1 },
+  "30 MiB image": {
+    ...systemone(THREE, () => ({
+      ...STATE,
+      photo: `data:image/png;base64,${"iVBORw0K".repeat((30 * KIB * KIB) / 8)}`,
+    })),
+    connections: 1,
+  },
   "gzip reply": { ...three, replyHeaders: { "Content-Encoding": "gzip" }, encodeReply: gzipSync },
   "zstd request": {
     ...three,

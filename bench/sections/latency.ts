@@ -42,10 +42,14 @@ export function latency(rig) {
   return using(everyProxy(rig), (proxies) => timeSmallCalls(title, [rig.upstream, ...proxies], 11 * rig.scale));
 }
 
-export async function neighbours({ upstream, cluster, scale }) {
-  const large = SHAPES["30 MiB state"];
+export async function neighbours(rig) {
+  for (const name of ["30 MiB image", "30 MiB state"]) await beside(name, rig);
+}
+
+async function beside(name, { upstream, cluster, scale }) {
+  const large = SHAPES[name];
   const seconds = 11 * scale;
-  const sender = spawn(process.execPath, scriptArgs("large-bodies.ts"), {
+  const sender = spawn(process.execPath, [...scriptArgs("large-bodies.ts"), name], {
     stdio: ["ignore", "inherit", "inherit", "ipc"],
   });
   await once(sender, "message");
@@ -55,7 +59,7 @@ export async function neighbours({ upstream, cluster, scale }) {
     const [calls] = await once(sender, "message");
     contender.expectedRows += calls * large.rows;
   };
-  const title = `Latency of small calls while ${LARGE_PER_SECOND} bodies of 30 MiB a second flow`;
+  const title = `Latency of small calls beside ${LARGE_PER_SECOND} calls a second with a ${name}`;
   await using([startBare(upstream), startRecording(upstream, cluster)], (proxies) =>
     timeSmallCalls(title, [upstream, ...proxies], seconds, sendLarge),
   ).finally(() => sender.kill());

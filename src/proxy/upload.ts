@@ -1,6 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { Readable } from "node:stream";
 
+/** Left alone, Node reads a fast upload for megabytes at a time while other calls wait. */
+const BYTES_A_TURN = 192 * 1024;
+
 export interface UploadEvents {
   onUploadData(chunk: Buffer): void;
   onUploadEnd(): void;
@@ -21,15 +24,21 @@ export function relayUpload(request: IncomingMessage, maxBytes: number, events: 
 
   let received = 0;
   let stream: Readable | undefined;
+  let pausedAt = 0;
+  const resumeNextTurn = (): void => void setImmediate(() => request.resume());
   const push = (chunk: Buffer | null): void => {
     if (!stream) {
       // undici destroys the stream it is given, so it must not be the client's own.
       // In object mode it never takes what is buffered for the body's length.
-      stream = new Readable({ objectMode: true, read: () => void request.resume() });
-      stream.on("close", () => request.resume()).on("error", () => {});
+      stream = new Readable({ objectMode: true, read: resumeNextTurn });
+      stream.on("close", resumeNextTurn).on("error", () => {});
       events.send(stream);
     }
-    if (!stream.destroyed && !stream.push(chunk) && chunk) request.pause();
+    if (stream.destroyed) return;
+    const wantsMore = stream.push(chunk);
+    if (!chunk || (wantsMore && received - pausedAt < BYTES_A_TURN)) return;
+    pausedAt = received;
+    request.pause();
   };
 
   request.on("data", (chunk: Buffer) => {

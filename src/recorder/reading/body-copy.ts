@@ -1,3 +1,4 @@
+import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:worker_threads";
 import type { Unrecorded } from "../../formats/unrecorded.js";
 
 const SLAB_BYTES = 1024 * 1024;
@@ -10,11 +11,26 @@ export class CopyBudget {
   constructor(readonly maxBytes: number) {}
 }
 
+/** A copy on its way to another thread: the slabs that wait in a port, then the rest. */
+export interface MovedCopy {
+  slabs?: MessagePort;
+  rest: Uint8Array<ArrayBuffer>;
+}
+
+export function bytesOf({ slabs, rest }: MovedCopy): Uint8Array {
+  if (!slabs) return rest;
+  const parts: Uint8Array[] = [];
+  for (let next = receiveMessageOnPort(slabs); next; next = receiveMessageOnPort(slabs)) parts.push(next.message);
+  slabs.close();
+  return Buffer.concat([...parts, rest]);
+}
+
 /** A copy of a body as it passes. Past its own limit or its share of the budget, it lets go and says why. */
 export class BodyCopy {
   size = 0;
   lost?: Unrecorded;
-  private slabs: Buffer[] = [];
+  /** Slabs wait in a channel, outside the heap: counted in it, they set off full collections that stall other calls. */
+  private slabs?: MessageChannel;
   private loose: Buffer[] = [];
   private looseBytes = 0;
 
@@ -36,7 +52,10 @@ export class BodyCopy {
       this.loose.push(chunk);
       this.looseBytes += chunk.length;
       // Gathering as the bytes come spares the proxy's thread one long copy at the end.
-      if (this.looseBytes >= SLAB_BYTES) this.gather();
+      if (this.looseBytes < SLAB_BYTES) return;
+      const slab = this.gather();
+      this.slabs ??= new MessageChannel();
+      this.slabs.port1.postMessage(slab, [slab.buffer]);
     }
   }
 
@@ -45,16 +64,16 @@ export class BodyCopy {
     return this.loose.length === 1 ? (this.loose[0] as Buffer) : Buffer.concat(this.loose);
   }
 
-  /** The bytes in buffers that nothing else uses, so they can move to another thread. */
-  movableParts(): Buffer[] {
-    if (this.looseBytes > 0) this.gather();
-    return this.slabs;
+  move(): MovedCopy {
+    return { slabs: this.slabs?.port2, rest: this.gather() };
   }
 
   release(): void {
     this.budget.usedBytes -= this.size;
     this.size = this.looseBytes = 0;
-    this.slabs = [];
+    this.slabs?.port1.close();
+    this.slabs?.port2.close();
+    this.slabs = undefined;
     this.loose = [];
   }
 
@@ -63,12 +82,12 @@ export class BodyCopy {
     this.release();
   }
 
-  private gather(): void {
+  private gather(): Buffer<ArrayBuffer> {
     const slab = Buffer.allocUnsafeSlow(this.looseBytes);
     let offset = 0;
     for (const chunk of this.loose) offset += chunk.copy(slab, offset);
-    this.slabs.push(slab);
     this.loose = [];
     this.looseBytes = 0;
+    return slab;
   }
 }

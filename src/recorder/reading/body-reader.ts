@@ -50,6 +50,6 @@ export class BodyReader {
 
   private onWorker(job: Job, copy: BodyCopy): Promise<JobResult> {
     const lane = copy.size > MIDDLING_BYTES ? this.largeLane : this.middlingLane;
-    return lane.run({ ...job, maxBytes: Math.min(job.maxBytes, MAX_READ_BYTES) }, copy.movableParts());
+    return lane.run({ ...job, maxBytes: Math.min(job.maxBytes, MAX_READ_BYTES) }, copy.move());
   }
 }

@@ -1,5 +1,6 @@
 import { Worker } from "node:worker_threads";
 import { codeOf } from "../../errors.js";
+import type { MovedCopy } from "./body-copy.js";
 import type { Job, JobResult } from "./job.js";
 
 const HEAP_LIMIT_MB = 768;
@@ -8,7 +9,7 @@ const IDLE_MS = 10_000;
 
 interface Task {
   job: Job;
-  parts: Uint8Array[];
+  copy: MovedCopy;
   resolve(result: JobResult): void;
 }
 
@@ -18,10 +19,9 @@ export class WorkerLane {
   private worker?: Worker;
   private idleTimer?: NodeJS.Timeout;
 
-  /** Each part must own its memory: it moves to the thread and is empty afterwards. */
-  run(job: Job, parts: Uint8Array[]): Promise<JobResult> {
+  run(job: Job, copy: MovedCopy): Promise<JobResult> {
     return new Promise((resolve) => {
-      if (this.tasks.push({ job, parts, resolve }) === 1) this.startNext();
+      if (this.tasks.push({ job, copy, resolve }) === 1) this.startNext();
     });
   }
 
@@ -39,11 +39,8 @@ export class WorkerLane {
       return;
     }
     this.worker ??= this.spawn();
-    const { job, parts } = task;
-    this.worker.postMessage(
-      { job, parts },
-      parts.map((part) => part.buffer as ArrayBuffer),
-    );
+    const { job, copy } = task;
+    this.worker.postMessage({ job, copy }, copy.slabs ? [copy.slabs, copy.rest.buffer] : [copy.rest.buffer]);
   }
 
   private spawn(): Worker {

@@ -1,11 +1,15 @@
+import { constants, setPriority } from "node:os";
 import { type MessagePort, parentPort } from "node:worker_threads";
 import { createIdentifier } from "../../record/definition.js";
+import { bytesOf, type MovedCopy } from "./body-copy.js";
 import { type Job, runJob } from "./job.js";
+
+// Small calls come first. Only Linux has a priority for each thread; elsewhere this would slow the whole process.
+if (process.platform === "linux") setPriority(constants.priority.PRIORITY_LOW);
 
 const port = parentPort as MessagePort;
 const identifier = createIdentifier();
 
-port.on("message", async ({ job, parts }: { job: Job; parts: Uint8Array[] }) => {
-  const bytes = parts.length === 1 ? (parts[0] as Uint8Array) : Buffer.concat(parts.splice(0));
-  port.postMessage(await runJob(job, bytes, identifier));
+port.on("message", async ({ job, copy }: { job: Job; copy: MovedCopy }) => {
+  port.postMessage(await runJob(job, bytesOf(copy), identifier));
 });
