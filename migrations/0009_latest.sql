@@ -36,7 +36,13 @@ begin
     exit when newest_hour is null;
     select max(d.ts) + '1 ms' into until from decision_rows d where d.ts < least(until, newest_hour + '1 hour');
     exit when until is null;
-    since := case when reference is null then until - span else '-infinity' end;
+    since := case
+      when reference is not null then '-infinity'
+      -- What hours of rows have not shown is rare, and a whole partition is far faster to scan than part of one.
+      when span > interval '2 hours' and with_tags is null and not any_probability
+        then date_trunc('week', until - interval '1 ms', 'UTC')
+      else until - span
+    end;
     span_series_ids := case when any_probability or reference is not null then series_ids else array(
       select distinct h.series_id from decision_hours h
       where h.ts >= hour_of(since) and h.ts < until and (series_ids is null or h.series_id = any (series_ids))

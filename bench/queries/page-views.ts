@@ -41,7 +41,7 @@ export async function timedViews(database: Database): Promise<TimedQueries> {
     "decisions, unsure": "/decisions?max=0.7",
     "decisions, rarely that unsure": "/decisions?max=0.22",
     "decisions, never that unsure": "/decisions?max=0.1",
-    // Not timed: a range such as 0.50001 to 0.50002, which matches nothing and reads every row (docs/page.md).
+    "decisions, a range that nothing is in": "/decisions?min=0.50001&max=0.50002",
     "decisions, narrow probability": "/decisions?min=0.5&max=0.501",
     "decisions, retired model": "/decisions?model=jev-1.14.0",
     "decisions, reference": "/decisions?ref=item-1000",
