@@ -26,32 +26,31 @@ const program = new Command("decilog")
   .version(VERSION)
   .option("--config <file>", "config file (default: $DECILOG_CONFIG, else ./decilog.yaml if present)")
   .option("--data-dir <folder>", "spool, secret and embedded database (default: $DECILOG_DATA_DIR)")
-  .option("--database-url <url>", "Postgres to use (default: $DATABASE_URL, else embedded)")
-  .configureHelp({ showGlobalOptions: true });
+  .option("--database-url <url>", "Postgres to use (default: $DATABASE_URL, else embedded)");
 
-// The proxy.
-program.addCommand(serveCommand()).addCommand(initCommand()).addCommand(checkCommand()).addCommand(keysCommand());
-
-// The database.
-program.addCommand(sqlCommand());
-program.addCommand(tailCommand());
-program.addCommand(migrateCommand());
-program.addCommand(moveCommand());
-program.addCommand(setAsideCommand());
-
-// The records.
-program.addCommand(reportCommand());
-program.addCommand(costCommand());
-program.addCommand(repriceCommand());
-program.addCommand(deleteCommand());
-
-// Records out, labels in.
-program.addCommand(exportCommand());
-program.addCommand(outcomesCommand());
-
-// Trying it out.
-program.addCommand(mockCommand());
-program.addCommand(demoCommand());
+const commands = [
+  serveCommand(),
+  initCommand(),
+  checkCommand(),
+  keysCommand(),
+  sqlCommand(),
+  tailCommand(),
+  migrateCommand(),
+  moveCommand(),
+  setAsideCommand(),
+  reportCommand(),
+  costCommand(),
+  repriceCommand(),
+  deleteCommand(),
+  exportCommand(),
+  outcomesCommand(),
+  mockCommand(),
+  demoCommand(),
+];
+for (const command of commands) {
+  program.addCommand(command);
+  for (const each of [command, ...command.commands]) each.configureHelp({ showGlobalOptions: true });
+}
 
 // A reader such as `head` may stop early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
