@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { NUMBER } from "./shapes.js";
 
 const NUMBERED_BYTES = 4096;
+const MAX_IDLE_MS = 4000;
 let callNumber = 0;
 
 /** Gives a function that makes the next request's bytes. */
@@ -39,6 +40,7 @@ class Connection {
   }
 
   call(parts) {
+    if (this.socket.destroyed) throw new Error("the connection closed between calls");
     this.head = "";
     this.remaining = undefined;
     this.socket.cork();
@@ -91,10 +93,13 @@ export async function closedLoop(
 export async function openLoop(port, nextRequest, { perSecond, seconds }) {
   const idle = [];
   const send = async () => {
+    // Portkey closes a connection that has been idle for 5 s.
+    while (performance.now() - idle[0]?.idleSince > MAX_IDLE_MS) idle.shift().socket.destroy();
     const connection = idle.pop() ?? new Connection(port);
     const parts = nextRequest();
     const sentAt = performance.now();
     await connection.call(parts);
+    connection.idleSince = performance.now();
     idle.push(connection);
     return performance.now() - sentAt;
   };
