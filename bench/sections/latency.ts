@@ -39,7 +39,7 @@ async function timeSmallCalls(title, contenders, seconds, meanwhile = async () =
 
 export function latency(rig) {
   const title = `Latency at ${PER_SECOND} calls a second, open loop, 3 interleaved rounds`;
-  return using(everyProxy(rig), (proxies) => timeSmallCalls(title, [rig.upstream, ...proxies], 11 * rig.scale));
+  return using(everyProxy(rig), (proxies) => timeSmallCalls(title, [rig.upstream, ...proxies], 8 * rig.scale));
 }
 
 export async function neighbours(rig) {
@@ -48,7 +48,7 @@ export async function neighbours(rig) {
 
 async function beside(name, { upstream, cluster, scale }) {
   const large = SHAPES[name];
-  const seconds = 11 * scale;
+  const seconds = 8 * scale;
   const sender = spawn(process.execPath, [...scriptArgs("large-bodies.ts"), name], {
     stdio: ["ignore", "inherit", "inherit", "ipc"],
   });

@@ -24,7 +24,13 @@ export class ProxyServer {
     tap: Tap,
     warn: ThrottledLog,
   ) {
-    this.forwarding = { tap, warn, connections: new Connections(process.env), onSettled: () => this.callsInFlight-- };
+    this.forwarding = {
+      tap,
+      warn,
+      callsStarted: 0,
+      connections: new Connections(process.env),
+      onSettled: () => this.callsInFlight--,
+    };
     this.server = createServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: IDLE_CLIENT_MS })
       .on("request", (request, response) => this.accept(request, response, false))
       .on("checkContinue", (request, response) => this.accept(request, response, true));
