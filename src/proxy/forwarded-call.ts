@@ -19,6 +19,7 @@ export interface Forwarding {
   connections: Connections;
   warn: ThrottledLog;
   callsStarted: number;
+  onChunkSpent(bytes: number): void;
   /** The call needs nothing more from the upstream or the spool. */
   onSettled(): void;
 }
@@ -82,6 +83,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
   }
 
   onUploadData(chunk: Buffer): void {
+    this.forwarding.onChunkSpent(chunk.length);
     this.callTap?.requestData(chunk);
   }
 

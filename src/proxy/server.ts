@@ -6,6 +6,7 @@ import { Connections, MAX_HEADER_BYTES } from "./connections.js";
 import { ForwardedCall, type Forwarding } from "./forwarded-call.js";
 import { bodyTooLarge, OwnError, sendOwnError } from "./own-errors.js";
 import { routeOf } from "./route.js";
+import { spentChunkCollector } from "./spent-chunks.js";
 import type { Tap } from "./tap.js";
 
 /** Longer than any common balancer keeps an idle connection, so that the balancer is the one to close it. */
@@ -28,6 +29,7 @@ export class ProxyServer {
       tap,
       warn,
       callsStarted: 0,
+      onChunkSpent: spentChunkCollector(),
       connections: new Connections(process.env),
       onSettled: () => this.callsInFlight--,
     };

@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 /** Left alone, Node reads a fast upload for megabytes at a time while other calls wait. */
 const BYTES_A_TURN = 128 * 1024;
 /** Past this, an upload that shares the proxy rests a millisecond between turns, which is about a gigabit a second. */
-const UNPACED_BYTES = 1024 * 1024;
+const LARGE_BYTES = 1024 * 1024;
 
 export interface UploadEvents {
   /** Other calls have arrived since this one did. */
@@ -37,7 +37,7 @@ export function relayUpload(request: IncomingMessage, maxBytes: number, events: 
   const resumeSoon = (): void => {
     if (resuming) return;
     resuming = true;
-    if (received > UNPACED_BYTES && events.hasCompany) setTimeout(resume, 1);
+    if (received > LARGE_BYTES && events.hasCompany) setTimeout(resume, 1);
     else setImmediate(resume);
   };
   const push = (chunk: Buffer | null): void => {
