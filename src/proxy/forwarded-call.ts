@@ -18,7 +18,6 @@ export interface Forwarding {
   tap: Tap;
   connections: Connections;
   warn: ThrottledLog;
-  callsStarted: number;
   onChunkSpent(bytes: number): void;
   /** The call needs nothing more from the upstream or the spool. */
   onSettled(): void;
@@ -26,7 +25,6 @@ export interface Forwarding {
 
 /** One call, top to bottom: the upload, the reply, and the ways either can fail. It is never retried. */
 export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.DispatchHandler, ReplyWriterEvents {
-  private readonly number: number;
   private readonly meter: CallMeter;
   private readonly callTap?: CallTap;
   private readonly writer: ReplyWriter;
@@ -50,7 +48,6 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
     readonly route: Route,
     private readonly forwarding: Forwarding,
   ) {
-    this.number = ++forwarding.callsStarted;
     this.meter = forwarding.tap.meter(route.upstream);
     this.callTap = request.method === "POST" ? forwarding.tap.open(this) : undefined;
     this.writer = new ReplyWriter(response, this, route.upstream.timeoutMs);
@@ -77,10 +74,6 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
   }
 
   // The upload.
-
-  get hasCompany(): boolean {
-    return this.forwarding.callsStarted > this.number;
-  }
 
   onUploadData(chunk: Buffer): void {
     this.forwarding.onChunkSpent(chunk.length);

@@ -28,7 +28,6 @@ export class ProxyServer {
     this.forwarding = {
       tap,
       warn,
-      callsStarted: 0,
       onChunkSpent: spentChunkCollector(),
       connections: new Connections(process.env),
       onSettled: () => this.callsInFlight--,

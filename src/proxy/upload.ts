@@ -3,12 +3,8 @@ import { Readable } from "node:stream";
 
 /** Left alone, Node reads a fast upload for megabytes at a time while other calls wait. */
 const BYTES_A_TURN = 128 * 1024;
-/** Past this, an upload that shares the proxy rests a millisecond between turns, which is about a gigabit a second. */
-const LARGE_BYTES = 1024 * 1024;
 
 export interface UploadEvents {
-  /** Other calls have arrived since this one did. */
-  readonly hasCompany: boolean;
   onUploadData(chunk: Buffer): void;
   onUploadEnd(): void;
   onUploadTooLarge(): void;
@@ -29,23 +25,13 @@ export function relayUpload(request: IncomingMessage, maxBytes: number, events: 
   let received = 0;
   let stream: Readable | undefined;
   let pausedAt = 0;
-  let resuming = false;
-  const resume = (): void => {
-    resuming = false;
-    request.resume();
-  };
-  const resumeSoon = (): void => {
-    if (resuming) return;
-    resuming = true;
-    if (received > LARGE_BYTES && events.hasCompany) setTimeout(resume, 1);
-    else setImmediate(resume);
-  };
+  const resumeNextTurn = (): void => void setImmediate(() => request.resume());
   const push = (chunk: Buffer | null): void => {
     if (!stream) {
       // undici destroys the stream it is given, so it must not be the client's own.
       // In object mode it never takes what is buffered for the body's length.
-      stream = new Readable({ objectMode: true, read: resumeSoon });
-      stream.on("close", resumeSoon).on("error", () => {});
+      stream = new Readable({ objectMode: true, read: resumeNextTurn });
+      stream.on("close", resumeNextTurn).on("error", () => {});
       events.send(stream);
     }
     if (stream.destroyed) return;
