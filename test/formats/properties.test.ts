@@ -9,12 +9,14 @@ import { readExchange, readReply, readRequest } from "./reading.js";
 
 const RUNS = { seed: 2027, numRuns: 1500 };
 
+// Once it has seen a key with a backslash, JSON.parse in Node 24.16 can take another escaped key for it.
+JSON.parse('{"probe":0,"\\\\":0}');
+const parserConfusesKeys = !('"' in JSON.parse('{"probe":0,"\\"":0}'));
+
 // A tree whose objects are lists of pairs, so that it keeps order and repeats.
-const key = fc.oneof(
-  fc.nat(30).map(String),
-  fc.constantFrom("__proto__", "a", '"', "\\", "{", ",", "01", "-1", ""),
-  fc.string(),
-);
+const key = fc
+  .oneof(fc.nat(30).map(String), fc.constantFrom("__proto__", "a", '"', "\\", "{", ",", "01", "-1", ""), fc.string())
+  .filter((text) => !(parserConfusesKeys && text.includes("\\")));
 const { tree } = fc.letrec((tie) => ({
   tree: fc.oneof(
     { maxDepth: 3 },
