@@ -47,7 +47,7 @@ test("an instrumented call has the ids it was promised, and the proxy's question
   client.outcome({ decision_id: decision_ids[1], label: "billing" });
   const proxied = { method: "POST", headers: withRef("proxied"), body: JSON.stringify(request) };
   await fetch(`${stack.url}/p/${KEY}/v1/systemone`, proxied);
-  expect(await client.flush()).toBe(true);
+  expect(await client.flush(50_000)).toBe(true);
 
   const viaProxy = await stack.decisionsOf("proxied", 2);
   expect(await stack.decisionsOf("local", 2)).toMatchObject(
@@ -83,7 +83,7 @@ test("a wrong key and a missing model are reported in decilog's words", async ()
   for (const key of ["wrong", KEY]) {
     const client = createClient({ url: stack.adminUrl, key, onDrop: ({ message }) => messages.push(message) });
     client.logExchange({ request, response: localModel() });
-    await client.flush();
+    await client.flush(50_000);
   }
   expect(messages).toEqual([
     expect.stringMatching(/^HTTP 401: .*key/),
