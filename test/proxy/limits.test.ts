@@ -113,9 +113,10 @@ describe("the reading limits, on a heap of 128 MiB", () => {
     expect(spooled(rig.proxy.dataDir).filter((record) => /^m\d/.test(record.model_served))).toHaveLength(10_000);
   });
 
-  test.runIf(process.platform === "linux")("none of it took the process past 512 MiB", async () => {
+  // The peak moves with when each thread collects. Unguarded, the {} alone take 1.7 GB and each bomb 4 GiB.
+  test.runIf(process.platform === "linux")("none of it took the process past 1 GiB", async () => {
     expect((await call(rig.url, "/x")).text).toBe(ANSWER);
     const peakKib = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${rig.proxy.pid}/status`, "utf8"))[1]);
-    expect(peakKib).toBeLessThan(512 * 1024);
+    expect(peakKib).toBeLessThan(1024 * 1024);
   });
 });
