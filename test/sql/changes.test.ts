@@ -98,13 +98,14 @@ onBothDatabases((db) => {
 
   test("erasing a project leaves no trace of it, and the others as they were", async () => {
     const theirs = Array.from({ length: 2100 }, () => secretCall({ project: "SECRET-project" }));
+    const waiting = secretCall({ project: "SECRET-project" });
     await write(db, traffic(2, 40));
     const others = await db.rows("select * from decisions order by decision_id");
     await write(db, theirs);
     await label(theirs[0]);
     await label(secretCall({ project: "SECRET-project", external_ref: "SECRET-never-called" }));
     expect(await erase(db, { project: "SECRET-project" })).toMatchObject({ calls: 2100, decisions: 4200 });
-    await write(db, theirs[0], secretCall({ project: "SECRET-project" }));
+    await write(db, theirs[0], waiting);
 
     await expectNoSecrets();
     expect(await db.rows("select * from decisions order by decision_id")).toEqual(others);
