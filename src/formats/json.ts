@@ -16,6 +16,16 @@ export function textOf(value: Json | undefined): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
+/** Whether a value, or any at any depth inside it, passes the test. */
+export function someWithin(root: Json, test: (value: Json) => boolean): boolean {
+  const pending = [root];
+  for (let value = pending.pop(); value !== undefined; value = pending.pop()) {
+    if (test(value)) return true;
+    if (typeof value === "object" && value !== null) for (const item of Object.values(value)) pending.push(item);
+  }
+  return false;
+}
+
 export function jsonEqual(a: Json | undefined, b: Json | undefined): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) {

@@ -1,4 +1,5 @@
 import type { JsonDocument } from "../formats/body/document.js";
+import { someWithin } from "../formats/json.js";
 
 const DATA_URL = /^data:[^,]*;base64,/;
 const IMAGE_REFERENCE = /<image:[0-9a-fA-F]{32}>/g;
@@ -12,10 +13,5 @@ export function withoutImages(text: string): string {
 export function holdsDataUrl({ root, text }: JsonDocument): boolean {
   // Only an escape could hide these letters.
   if (!text.includes("base64") && !text.includes("\\u00")) return false;
-  const pending = [root];
-  for (let value = pending.pop(); value !== undefined; value = pending.pop()) {
-    if (typeof value === "string" && DATA_URL.test(value)) return true;
-    if (typeof value === "object" && value !== null) for (const item of Object.values(value)) pending.push(item);
-  }
-  return false;
+  return someWithin(root, (value) => typeof value === "string" && DATA_URL.test(value));
 }

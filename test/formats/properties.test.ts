@@ -9,14 +9,12 @@ import { readExchange, readReply, readRequest } from "./reading.js";
 
 const RUNS = { seed: 2027, numRuns: 1500 };
 
-// Once it has seen a key with a backslash, JSON.parse in Node 24.16 can take another escaped key for it.
-JSON.parse('{"probe":0,"\\\\":0}');
-const parserConfusesKeys = !('"' in JSON.parse('{"probe":0,"\\"":0}'));
-
 // A tree whose objects are lists of pairs, so that it keeps order and repeats.
-const key = fc
-  .oneof(fc.nat(30).map(String), fc.constantFrom("__proto__", "a", '"', "\\", "{", ",", "01", "-1", ""), fc.string())
-  .filter((text) => !(parserConfusesKeys && text.includes("\\")));
+const key = fc.oneof(
+  fc.nat(30).map(String),
+  fc.constantFrom("__proto__", "a", '"', "\\", "{", ",", "01", "-1", ""),
+  fc.string(),
+);
 const { tree } = fc.letrec((tie) => ({
   tree: fc.oneof(
     { maxDepth: 3 },
@@ -52,6 +50,15 @@ test("key order is read right for any JSON spelling", () => {
     check(node, root, keysOf);
   });
   fc.assert(property, RUNS);
+});
+
+test("a key with a backslash does not take the place of a later key", () => {
+  const read = (text) => parseDocument(text, new Set()).root;
+  read(String.raw`{"first":0,"caf\\":0}`);
+  expect(read(String.raw`{"first":"a:b","caf\u00e9":[{"__proto__":1,"\\":2,"\\":3}]}`)).toEqual({
+    first: "a:b",
+    café: [{ ["__proto__"]: 1, "\\": 3 }],
+  });
 });
 
 test("canonical JSON agrees with another implementation of RFC 8785", () => {

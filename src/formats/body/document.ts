@@ -2,6 +2,7 @@ import type { Json } from "../json.js";
 import { UnreadableBody, type UnrecordedReason } from "../unrecorded.js";
 import { abridge } from "./abridge.js";
 import { type KeysOf, keyOrder } from "./key-order.js";
+import { parseJson } from "./parse-json.js";
 
 export interface JsonDocument {
   root: Json;
@@ -19,8 +20,9 @@ export function parseDocument(
   const text = abridge(whole, bulkFields);
   let root: Json;
   try {
-    root = JSON.parse(text);
-  } catch {
+    root = parseJson(text);
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
     // The parser's own message quotes the body.
     throw new UnreadableBody(ifInvalid, "the body is not valid JSON");
   }
