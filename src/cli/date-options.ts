@@ -1,6 +1,14 @@
 import { InvalidArgumentError, Option } from "commander";
 import { DATE_ORDERS } from "./dates.js";
 
+export function fromOption(): Option {
+  return new Option("--from <time>", "from this date or time");
+}
+
+export function toOption(): Option {
+  return new Option("--to <time>", "up to, and not including, this date or time");
+}
+
 export function dateOrderOption(): Option {
   return new Option("--date-order <order>", "how to read a date like 01/02/2026").choices(DATE_ORDERS);
 }

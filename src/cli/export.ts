@@ -1,7 +1,7 @@
-import { once } from "node:events";
 import { Command } from "commander";
 import type { ExportFilter } from "../store/queries/export-records.js";
-import { dateOrderOption, timeZoneOption } from "./date-options.js";
+import { dateOrderOption, fromOption, timeZoneOption, toOption } from "./date-options.js";
+import { write } from "./output/write.js";
 import { type PeriodFlags, periodIn } from "./period.js";
 import { withDatabase } from "./with-database.js";
 
@@ -11,8 +11,8 @@ export function exportCommand(): Command {
   return new Command("export")
     .description("write decisions to standard output as record/1, oldest first")
     .option("--csv", "CSV in place of JSON Lines")
-    .option("--from <time>", "from this date or time")
-    .option("--to <time>", "up to, and not including, this date or time")
+    .addOption(fromOption())
+    .addOption(toOption())
     .option("--project <name>", "only this project")
     .option("--question <name or id>", "only this question")
     .addOption(timeZoneOption())
@@ -32,8 +32,4 @@ export function exportCommand(): Command {
         if (!found) console.error("No decisions match.");
       });
     });
-}
-
-async function write(text: string): Promise<void> {
-  if (!process.stdout.write(text)) await once(process.stdout, "drain");
 }

@@ -1,8 +1,11 @@
 import { text as readText } from "node:stream/consumers";
 import { Command, Option } from "commander";
 import { UserError } from "../errors.js";
+import type { StatementResult } from "../store/run-statement.js";
 import { formatTable } from "./output/table.js";
 import { terminalSafe } from "./output/text.js";
+import { write } from "./output/write.js";
+import { counted } from "./records/figures.js";
 import { withDatabase } from "./with-database.js";
 
 export function sqlCommand(): Command {
@@ -19,19 +22,36 @@ export function sqlCommand(): Command {
         if (!query.trim()) throw new UserError("the query is empty");
         const { runStatement } = await import("../store/run-statement.js");
         // Printing comes after closing, so that a slow reader does not hold the embedded database.
-        const { summary, columns, rows } = await withDatabase(command, (database) =>
-          runStatement(database, query, options.json === true),
-        );
-        if (options.json) {
-          console.log(`[${rows.map((row) => terminalSafe(JSON.stringify(row))).join(",\n ")}]`);
-        } else if (columns.length === 0) {
-          console.error(summary);
-        } else if (options.csv) {
-          const { csvLines } = await import("./output/csv.js");
-          process.stdout.write(csvLines(rows, columns));
-        } else {
-          console.log(`${formatTable(rows, columns)}\n(${rows.length} ${rows.length === 1 ? "row" : "rows"})`);
-        }
+        const result = await withDatabase(command, (database) => runStatement(database, query, options.json === true));
+        if (options.json) await printJson(result);
+        else if (result.columns.length === 0) console.error(result.summary);
+        else if (options.csv) await printCsv(result);
+        else await printTables(result);
       })
   );
+}
+
+async function printJson({ pages }: StatementResult): Promise<void> {
+  let lead = "[";
+  for (const rows of pages) {
+    await write(lead + rows.map((row) => terminalSafe(JSON.stringify(row))).join(",\n "));
+    lead = ",\n ";
+  }
+  await write("]\n");
+}
+
+async function printCsv({ pages, columns }: StatementResult): Promise<void> {
+  const { csvLines } = await import("./output/csv.js");
+  await write(csvLines([], columns));
+  for (const rows of pages) await write(csvLines(rows, columns, { header: false }));
+}
+
+/** Each page is a table of its own, with its own widths. */
+async function printTables({ pages, columns }: StatementResult): Promise<void> {
+  let count = 0;
+  for (const rows of pages) {
+    await write(`${count > 0 ? "\n" : ""}${formatTable(rows, columns)}\n`);
+    count += rows.length;
+  }
+  await write(`(${counted(count, "row")})\n`);
 }

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { UserError } from "../../errors.js";
 import type { Database } from "../../store/database.js";
-import { dateOrderOption, timeZoneOption } from "../date-options.js";
+import { dateOrderOption, fromOption, timeZoneOption, toOption } from "../date-options.js";
 import { terminalSafe } from "../output/text.js";
 import { type PeriodFlags, periodIn } from "../period.js";
 import { withDatabase } from "../with-database.js";
@@ -19,8 +19,8 @@ export function reportCommand(): Command {
     .description("volume, cost, drift, calibration and thresholds of one question, for each served model")
     .argument("<question>", "its name or id")
     .option("--max-error <share>", "name the threshold that automates most within this error rate", errorRate)
-    .option("--from <time>", "from this date or time")
-    .option("--to <time>", "up to, and not including, this date or time")
+    .addOption(fromOption())
+    .addOption(toOption())
     .option("--project <name>", "only this project")
     .option("--model <name>", "only this served model")
     .option("--json", "one JSON object")

@@ -3,7 +3,7 @@ import type { Config } from "../../config/types.js";
 import { UserError } from "../../errors.js";
 import { type Cost, costOf } from "../../record/cost.js";
 import type { Repriced, RepriceScope, StoredCall } from "../../store/queries/reprice.js";
-import { dateOrderOption, timeZoneOption } from "../date-options.js";
+import { dateOrderOption, fromOption, timeZoneOption, toOption } from "../date-options.js";
 import { formatTable } from "../output/table.js";
 import { type PeriodFlags, periodIn } from "../period.js";
 import { withDatabase } from "../with-database.js";
@@ -16,8 +16,8 @@ export function repriceCommand(): Command {
   return new Command("reprice")
     .description("fill in missing costs from the prices in the config")
     .option("--overwrite", "also replace existing costs; needs --from and --to, shows the difference and asks")
-    .option("--from <time>", "from this date or time")
-    .option("--to <time>", "up to, and not including, this date or time")
+    .addOption(fromOption())
+    .addOption(toOption())
     .option("--project <name>", "only this project")
     .option("--dry-run", "show the difference and change nothing")
     .option("--yes", "do not ask")
