@@ -17,11 +17,16 @@ function number(what: string, isValid: (value: number) => boolean): z.ZodType<nu
   return z.preprocess(fromText, z.number(expected(what)).refine(isValid, expected(what)));
 }
 
-/** In YAML, a key with nothing after it is null. It means the same as leaving the key out. */
+/**
+ * In YAML, a key with nothing after it is null. It means the same as leaving the key out. An unknown one is still an
+ * error: that is what `{ url:http://a }` and the `042` of `{ input: 0,042 }` become.
+ */
 function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const withoutNulls = (value: unknown): unknown =>
     typeof value === "object" && !Array.isArray(value)
-      ? Object.fromEntries(Object.entries(value ?? {}).filter(([, item]) => item !== null))
+      ? Object.fromEntries(
+          Object.entries(value ?? {}).filter(([key, item]) => item !== null || !Object.hasOwn(shape, key)),
+        )
       : value;
   const known = Object.keys(shape).join(", ");
   const error = (issue: { code?: string }): string =>
@@ -145,7 +150,14 @@ export function parseSettings(raw: unknown): Settings {
   // A misspelt name is the likelier cause of whatever else is missing.
   const { issues } = result.error;
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? (issues[0] as z.core.$ZodIssue);
-  if (issue.code === "unrecognized_keys")
-    throw new SettingError([...issue.path, ...issue.keys.slice(0, 1)], issue.message);
+  if (issue.code === "unrecognized_keys") throw unknownSetting(issue.path, issue.keys[0] ?? "", issue.message);
   throw new SettingError(issue.path, (issue.code === "invalid_key" && issue.issues[0]?.message) || issue.message);
+}
+
+function unknownSetting(path: PropertyKey[], key: string, problem: string): SettingError {
+  if (/^\d+$/.test(key)) return new SettingError(path, "a comma splits a number; write it as 0.042 or 272000");
+  // With no `: ` in it, the key holds the value too, which may be a secret.
+  const name = /^\w+(?=[:= ])/.exec(key)?.[0];
+  if (!name) return new SettingError([...path, key], problem);
+  return new SettingError([...path, name], "expected a colon and a space after the name");
 }
