@@ -8,6 +8,8 @@ import { NAME, SCOPES } from "./types.js";
 /** The first segments of vendors' own paths, and the names that records and metrics use for no upstream. */
 const RESERVED_NAMES = ["p", "v1", "api", "alpha", "in-process", "none"];
 const MAX_TIMER_SECONDS = 86_400;
+/** Much further back, Postgres has no dates. */
+const MAX_RETENTION_DAYS = 1_000_000;
 
 const expected = (what: string): { error: string } => ({ error: `expected ${what}` });
 
@@ -114,7 +116,12 @@ const settings = section({
   data_dir: text.optional(),
   database_url: text.regex(/^postgres(ql)?:\/\//, expected("a URL that starts with postgres://")).optional(),
   log_level: oneOf(LOG_LEVELS).optional(),
-  retention_days: wholeFrom(1).optional(),
+  retention_days: wholeFrom(1)
+    .refine(
+      (days) => days <= MAX_RETENTION_DAYS,
+      expected(`at most ${MAX_RETENTION_DAYS}; leave it out to keep everything`),
+    )
+    .optional(),
   spool_max_mb: positive.optional(),
   copy_max_mb: positive.optional(),
   max_reply_header_bytes: wholeFrom(0).optional(),
