@@ -16,6 +16,7 @@ type Finish = (answered: Answered) => Ids;
 /** Records calls that the proxy cannot see, and their outcomes. */
 export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDrop = warner() }: ClientOptions): Client {
   const idsByResult = new WeakMap<object, Ids>();
+  const stamp = stamper();
   let dropped = 0;
 
   function report(drop: Drop): void {
@@ -51,7 +52,7 @@ export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDro
 
   /** Snapshots the request now, and gives the function that queues it with its response. */
   function begin({ format = "systemone", request_id = mintRequestId(Date.now()), ...asked }: Asked): Finish {
-    const head = snapshot({ format, request_id, ...asked });
+    const head = snapshot({ format, request_id, ...withTextReference(asked) });
     const questionCount = countAsked(format, asked.request);
     return (answered) => {
       const length = Math.min(questionCount ?? countAnswered(answered.response), MAX_QUESTIONS);
@@ -94,8 +95,8 @@ export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDro
     outcome(outcome) {
       guarded("outcome", () => {
         // The time tells a label that was changed and changed back from a repeat; an id of the app's own does too.
-        const observed_at = outcome.observed_at ?? (outcome.outcome_id === undefined ? new Date() : undefined);
-        outcomes.add(snapshot({ ...outcome, observed_at }));
+        const observed_at = outcome.observed_at ?? (outcome.outcome_id === undefined ? stamp() : undefined);
+        outcomes.add(snapshot({ ...withTextReference(outcome), observed_at }));
       });
     },
 
@@ -126,8 +127,24 @@ function askedBy<Args extends [object, ...unknown[]]>(args: Args, options: Instr
   };
 }
 
+/** An order number is often a number, and decilog would turn the whole record down for it. */
+function withTextReference(record: object): object {
+  const isNumber = "external_ref" in record && Number.isSafeInteger(record.external_ref);
+  return isNumber ? { ...record, external_ref: String(record.external_ref) } : record;
+}
+
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
+}
+
+/** The present time, a microsecond on where it would repeat: equal outcomes at equal times are one to decilog. */
+function stamper(): () => string {
+  let micros = 0;
+  return () => {
+    micros = Math.max(Date.now() * 1000, micros + 1);
+    const extra = micros % 1000 === 0 ? "" : String(micros % 1000).padStart(3, "0");
+    return new Date(Math.floor(micros / 1000)).toISOString().replace("Z", `${extra}Z`);
+  };
 }
 
 function warner(): (drop: Drop) => void {

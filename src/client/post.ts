@@ -61,7 +61,9 @@ interface ReplyBody {
 
 function deliveryOf({ statusCode: status = 0, headers }: http.IncomingMessage, body: string): Delivery {
   const reply = parse(body);
-  if (status < 300) return { state: "accepted", rejected: reply?.rejected?.map(({ message }) => message) ?? [] };
+  // Another server's 200, such as a sign-in page, has recorded nothing.
+  if (status < 300 && reply)
+    return { state: "accepted", rejected: reply?.rejected?.map(({ message }) => message) ?? [] };
   const message = `HTTP ${status}: ${reply?.error?.message ?? "is the url decilog's admin port?"}`;
   if (!WORTH_RETRYING.has(status)) return { state: "refused", message };
   return { state: "later", message, retryAfterMs: Number(headers["retry-after"]) * 1000 || 0 };
