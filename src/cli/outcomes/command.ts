@@ -31,7 +31,9 @@ export function outcomesCommand(): Command {
   return outcomes;
 }
 
-function projectOf({ file, projects, defaultProject }: Config, name = defaultProject.name): string {
+function projectOf({ file, keys, projects, defaultProject }: Config, name = defaultProject.name): string {
+  // With no keys every call belongs to the default project, listed or not.
+  if (keys.size === 0 && name === defaultProject.name) return name;
   // Without a file there is no list to check a name against.
   if (projects.has(name) || !file) return name;
   throw new UserError(`say --project, with one of ${[...projects.keys()].join(", ")}`);

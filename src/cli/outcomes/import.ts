@@ -68,19 +68,28 @@ function tidied(fields: Fields, readDate: (text: string) => string): Fields {
   const { decision_id, external_ref, label, outcome_id, source, observed_at } = fields;
   if (label === undefined || label === null) throw new RangeError("the label is missing");
   const question = composed(fields.question ?? fields.question_id ?? fields.question_name);
-  // An order number comes out of most tools as a JSON number.
-  const reference = Number.isSafeInteger(external_ref) ? String(external_ref) : external_ref;
+  const time = unlessBlank(observed_at);
   const outcome = {
-    ...(decision_id ? { decision_id } : { external_ref: reference, question }),
+    ...(decision_id ? { decision_id } : { external_ref: idFrom(external_ref), question }),
     label: composed(label),
-    outcome_id,
-    source: composed(source),
-    observed_at: typeof observed_at === "string" ? readDate(observed_at.trim()) : observed_at,
+    outcome_id: idFrom(unlessBlank(outcome_id)),
+    source: composed(unlessBlank(source)),
+    observed_at: typeof time === "string" ? readDate(time.trim()) : time,
   };
   const present = Object.entries(outcome).filter(([, value]) => value !== undefined && value !== null);
   const garbled = present.find(([, value]) => typeof value === "string" && value.includes("\uFFFD"));
   if (garbled) throw new RangeError(`${garbled[0]} is not UTF-8 text; save the file as UTF-8`);
   return Object.fromEntries(present);
+}
+
+/** An order or row number comes out of most tools as a JSON number. */
+function idFrom(value: unknown): unknown {
+  return Number.isSafeInteger(value) ? String(value) : value;
+}
+
+/** A table turned into JSON has "" for its empty cells. */
+function unlessBlank(value: unknown): unknown {
+  return value === "" ? undefined : value;
 }
 
 function composed(value: unknown): unknown {
