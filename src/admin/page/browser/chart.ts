@@ -6,6 +6,8 @@ import { tooltip } from "./tooltip.js";
 declare const uPlot: typeof Plot;
 
 const DAY_MS = 86_400_000;
+const LEAST_AXIS_WIDTH = 42;
+const AXIS_GAP = 8;
 const TIME_STEPS = [1 / 24, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 7, 14, 30, 60, 120].map((days) => days * DAY_MS);
 const WHOLE_STEPS = Array.from({ length: 12 }, (_, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format;
@@ -52,7 +54,7 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
       },
       axes: [
         { ...axis(x), size: 24, space: x.unit === "time" ? 56 : 44 },
-        { ...axis(y), size: y.unit === "usd" || y.unit === "ms" ? 54 : 42, space: 34 },
+        { ...axis(y), size: (_plot, labels) => axisWidth(labels, font), space: 34 },
       ],
       series: [
         {},
@@ -73,6 +75,14 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
   );
   new ResizeObserver(() => plot.setSize(size())).observe(element);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw());
+}
+
+/** As wide as its labels: a first call costs $0.0000025. uPlot asks once before it has any. */
+function axisWidth(labels: string[] | null, font: string): number {
+  const pen = document.createElement("canvas").getContext("2d");
+  if (!pen || !labels) return LEAST_AXIS_WIDTH;
+  pen.font = font;
+  return Math.max(LEAST_AXIS_WIDTH, ...labels.map((label) => Math.ceil(pen.measureText(label).width) + AXIS_GAP));
 }
 
 function stacked({ x, series }: ChartSpec): ChartSpec["series"] {

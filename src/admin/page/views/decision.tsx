@@ -129,7 +129,7 @@ function Outcomes({ outcomes }: { outcomes: ReceivedOutcome[] }): JSX.Element {
           label="Outcomes received"
           rows={outcomes}
           columns={[
-            { title: "Observed", cell: ({ observed_at }) => <Time at={new Date(observed_at)} /> },
+            { title: "Observed", cell: ({ observed_at }) => observed(observed_at) },
             { title: "Label", class: "clip", cell: ({ label }) => asText(label) },
             { title: "Source", class: "clip", cell: ({ source }) => source ?? NOTHING },
             { title: "Sent with", cell: ({ by_reference }) => (by_reference ? "reference" : "decision id") },
@@ -138,4 +138,9 @@ function Outcomes({ outcomes }: { outcomes: ReceivedOutcome[] }): JSX.Element {
       )}
     </section>
   );
+}
+
+/** An offset can take the first or last day that an app may send into a year that `Date` cannot read. */
+function observed(time: string): Child {
+  return Number.isNaN(Date.parse(time)) ? time : <Time at={new Date(time)} />;
 }
