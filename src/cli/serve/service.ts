@@ -12,6 +12,7 @@ import { recordingTap } from "../../recorder/recording-tap.js";
 import type { Database } from "../../store/database.js";
 import { openDataFolder } from "./data-folder.js";
 import { listen } from "./listen.js";
+import { checkReload } from "./reload.js";
 
 export interface Service {
   proxyUrl: string;
@@ -79,9 +80,8 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
     rejected: store.rejected,
 
     reload(next) {
-      checkExposure(next);
-      // The ports stay where they are, so the new keys must do for them too.
-      checkExposure({ ...next, listen: initial.listen, adminListen: initial.adminListen });
+      const waiting = checkReload(initial, config, next);
+      if (waiting.length > 0) log.warn(`The change to ${waiting.join(", ")} needs a restart.`);
       config = next;
       metrics.configure(config);
     },
