@@ -39,6 +39,7 @@ const SCHEMAS = {
     type: "object",
     description: "The true label of a decision. It may arrive before the decision does.",
     required: ["label"],
+    additionalProperties: false,
     anyOf: [{ required: ["decision_id"] }, { required: ["external_ref", "question"] }],
     properties: {
       label: {

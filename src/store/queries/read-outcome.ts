@@ -17,7 +17,7 @@ const DECISION_ID = "must be an id from X-Trimset-Decision-Id";
 const TIME = "must be a time with a zone, such as 2026-03-01T12:00:00Z";
 
 const sentOutcome = z
-  .object(
+  .strictObject(
     {
       label: z.union([z.boolean(), z.number(), z.string().max(MAX_LABEL_CHARACTERS, "is too long for an option")], {
         error: "must be a boolean for a noul, the option for a choice, or the level's index for a score",
@@ -42,7 +42,12 @@ const sentOutcome = z
         .nullish(),
       schema: z.literal("outcome/1", { error: 'must be "outcome/1"' }).nullish(),
     },
-    { error: "an outcome must be an object" },
+    {
+      error: (issue) =>
+        issue.code === "unrecognized_keys"
+          ? `unknown field ${JSON.stringify(issue.keys[0]?.slice(0, 64))}`
+          : "an outcome must be an object",
+    },
   )
   .refine(
     ({ decision_id, external_ref, question }) => decision_id || (external_ref && typeof question === "string"),
