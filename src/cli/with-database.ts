@@ -8,13 +8,20 @@ import { configFor } from "./settings.js";
 
 type Work<T> = (database: Database, config: Config, applied: string[]) => Promise<T>;
 
-/** Runs `work` on the command's database, migrated first if need be. `applied` names the migrations that took. */
-export async function withDatabase<T>(command: Command, work: Work<T>): Promise<T> {
-  const [config, { openDatabase }, { migrate }] = await Promise.all([
+/**
+ * Runs `work` on the command's database, migrated first if need be. `applied` names the migrations that took.
+ * A new embedded database often means a wrong folder or a missing `DATABASE_URL`, so it is never made in silence.
+ */
+export async function withDatabase<T>(command: Command, work: Work<T>, { mustExist = false } = {}): Promise<T> {
+  const [config, { databaseName, isYetToBeMade, openDatabase }, { migrate }] = await Promise.all([
     configFor(command),
     import("../store/open.js"),
     import("../store/migrate.js"),
   ]);
+  if (isYetToBeMade(config)) {
+    if (mustExist) throw new UserError(`there is no ${databaseName(config)}; check --data-dir or DATABASE_URL`);
+    console.error(`Creating a new ${databaseName(config)}.`);
+  }
   const database = openDatabase(config);
   try {
     return await work(database, config, await migrate(database));

@@ -1,18 +1,13 @@
-import { existsSync } from "node:fs";
 import { sql } from "drizzle-orm";
-import type { Config } from "../config/types.js";
-import { embeddedFolder } from "./embedded/host.js";
 import { pendingMigrations } from "./migrate.js";
-import { openDatabase } from "./open.js";
-import { serverAt } from "./server.js";
+import { type DatabasePlace, databaseName, isYetToBeMade, openDatabase } from "./open.js";
 import { DatabaseUnusable } from "./unavailable.js";
 
 /** Tries the database, changing nothing, and describes it in one line. */
-export async function checkDatabase(config: Pick<Config, "databaseUrl" | "dataDir">): Promise<string> {
-  const folder = embeddedFolder(config.dataDir);
-  const name = config.databaseUrl ? serverAt(config.databaseUrl).name : `embedded database in ${folder}`;
-  if (!config.databaseUrl && !existsSync(folder)) return `${name}, to be created at the first start`;
-  const database = openDatabase(config);
+export async function checkDatabase(place: DatabasePlace): Promise<string> {
+  const name = databaseName(place);
+  if (isYetToBeMade(place)) return `${name}, to be created at the first start`;
+  const database = openDatabase(place);
   try {
     const pending = await pendingMigrations(database);
     const [server] = await database.transaction((tx) =>

@@ -1,5 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
+import type { Config } from "../../config/types.js";
 import { UserError } from "../../errors.js";
+import type { Database } from "../../store/database.js";
 import type { Erased, ErasureFilter } from "../../store/queries/erase.js";
 import { dateOrderOption, timeZoneOption } from "../date-options.js";
 import type { DateOptions } from "../dates.js";
@@ -44,7 +46,8 @@ async function deleteAction(flags: Flags, command: Command): Promise<void> {
     throw new UserError("say what to erase: --external-ref, --tag, --project or --before");
   }
   const { countErasable, erase, keepsAmounts } = await import("../../store/queries/erase.js");
-  await withDatabase(command, async (database) => {
+  const { databaseName } = await import("../../store/open.js");
+  const work = async (database: Database, config: Config): Promise<void> => {
     if (!flags.yes) {
       console.log(`This matches ${described(await countErasable(database, filter))}.`);
       await confirm("Erase them, their outcomes, and any matching call that still waits in a spool?");
@@ -53,7 +56,9 @@ async function deleteAction(flags: Flags, command: Command): Promise<void> {
     const setAside = erased.setAside > 0 ? `, and ${counted(erased.setAside, "set-aside record")}` : "";
     const kept = keepsAmounts(filter) && erased.calls > 0 ? " Their tokens and cost stay in the totals." : "";
     console.log(`Erased ${described(erased)}${setAside}.${kept}`);
-  });
+    if (erased.calls === 0) console.error(`No call in the ${databaseName(config)} matches.`);
+  };
+  await withDatabase(command, work, { mustExist: true });
 }
 
 function described({ calls, decisions }: Erased): string {
