@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { request } from "undici";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { freePort } from "../support/cluster.js";
 import { runCli, startDecilog } from "../support/decilog.js";
 import { query } from "../support/postgres.js";
 import { findProgram } from "../support/programs.js";
@@ -59,8 +60,10 @@ test.runIf(hasComposePostgres)(
   async () => {
     const postgres = await startComposePostgres();
     onTestFinished(() => postgres.close());
+    // The last probe must find this port closed.
+    const admin_listen = `127.0.0.1:${await freePort()}`;
     const decilog = await startDecilog({
-      config: parse(readFileSync("docker/config/decilog.yaml", "utf8")),
+      config: { ...parse(readFileSync("docker/config/decilog.yaml", "utf8")), admin_listen },
       env: {
         DECILOG_REQUIRE_DATABASE: "1",
         DATABASE_URL: `postgres://decilog@127.0.0.1:${postgres.port}/postgres`,

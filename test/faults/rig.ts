@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { startMock } from "../../src/mock/server.js";
 import { openDatabase } from "../../src/store/open.js";
+import { freePort } from "../support/cluster.js";
 import { startDecilog, tempFolder } from "../support/decilog.js";
 import { startFaultRelay } from "../support/fault-relay.js";
 import { startTraffic, until } from "./traffic.js";
@@ -13,6 +14,8 @@ export async function createRig({ created, cluster, config = {}, mockOptions } =
   const mock = await startMock(mockOptions);
   const relay = created && (await startFaultRelay(created.url));
   const dataDir = tempFolder();
+  // The clients go on calling a killed proxy, so its port must not pass to another test.
+  const listen = `127.0.0.1:${await freePort()}`;
   const rig = {
     mock,
     relay,
@@ -22,7 +25,7 @@ export async function createRig({ created, cluster, config = {}, mockOptions } =
     decilog: undefined,
     traffic: undefined,
     async start(options) {
-      const settings = { upstreams: { mock: { url: mock.url, format: "systemone" } }, ...config };
+      const settings = { listen, upstreams: { mock: { url: mock.url, format: "systemone" } }, ...config };
       rig.decilog = await startDecilog({ config: settings, dataDir, databaseUrl: relay?.url, ...options });
     },
     startTraffic(options) {
