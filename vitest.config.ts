@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
+import { PATIENCE_MS } from "./test/support/patience.js";
 
 /** The files that mostly wait go first, so that they do not wait alone at the end. */
 class WaitersFirst extends BaseSequencer {
@@ -17,8 +18,8 @@ export default defineConfig({
     // Many files spend their time waiting, so even two cores have room for three.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     sequence: { sequencer: WaitersFirst },
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-    expect: { poll: { timeout: 20_000 } },
+    testTimeout: 2 * PATIENCE_MS,
+    hookTimeout: 2 * PATIENCE_MS,
+    expect: { poll: { timeout: PATIENCE_MS } },
   },
 });

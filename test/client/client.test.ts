@@ -6,6 +6,7 @@ import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createClient } from "../../src/client/index.js";
+import { PATIENCE_MS } from "../support/patience.js";
 
 const request = () => ({ state: { note: "late" }, questions: { a: { type: "noul" }, b: { type: "noul" } } });
 const answers = () => ({ a: { type: "noul", noul: 0.9 }, b: { type: "noul", noul: 0.1 } });
@@ -111,7 +112,7 @@ test("what was queued during an outage arrives afterwards, outcomes in order", a
   const { client, drops } = clientOf(url);
   const sent = Array.from({ length: 40 }, () => client.logExchange({ request: request(), response: answers(), model }));
   for (let label = 0; label < 450; label++) client.outcome({ decision_id: sent[0].decision_ids[0], label });
-  expect(await client.flush(20_000)).toBe(true);
+  expect(await client.flush(PATIENCE_MS)).toBe(true);
   expect(received.flatMap((body) => body.request_id ?? []).sort()).toEqual(sent.map((ids) => ids.request_id).sort());
   expect(received.flatMap((body) => body.outcomes ?? []).map(({ label }) => label)).toEqual([...Array(450).keys()]);
   expect(drops).toEqual([]);

@@ -6,6 +6,7 @@ import { z } from "zod";
 import { createClient } from "../../src/client/index.js";
 import { startMock } from "../../src/mock/server.js";
 import { freePort } from "../support/cluster.js";
+import { PATIENCE_MS } from "../support/patience.js";
 import { findProgram } from "../support/programs.js";
 import { startStack, withRef } from "./support.js";
 
@@ -47,7 +48,7 @@ test("an instrumented call has the ids it was promised, and the proxy's question
   client.outcome({ decision_id: decision_ids[1], label: "billing" });
   const proxied = { method: "POST", headers: withRef("proxied"), body: JSON.stringify(request) };
   await fetch(`${stack.url}/p/${KEY}/v1/systemone`, proxied);
-  expect(await client.flush(50_000)).toBe(true);
+  expect(await client.flush(PATIENCE_MS)).toBe(true);
 
   const viaProxy = await stack.decisionsOf("proxied", 2);
   expect(await stack.decisionsOf("local", 2)).toMatchObject(
@@ -83,7 +84,7 @@ test("a wrong key and a missing model are reported in decilog's words", async ()
   for (const key of ["wrong", KEY]) {
     const client = createClient({ url: stack.adminUrl, key, onDrop: ({ message }) => messages.push(message) });
     client.logExchange({ request, response: localModel() });
-    await client.flush(50_000);
+    await client.flush(PATIENCE_MS);
   }
   expect(messages).toEqual([
     expect.stringMatching(/^HTTP 401: .*key/),
@@ -144,6 +145,6 @@ test("with decilog down the app gets its results, which are stored once decilog 
 
   const late = await startStack({ admin_listen: address, upstreams: { typesafe: { url: mock.url } } });
   onTestFinished(() => late.close());
-  expect(await client.flush(30_000)).toBe(true);
+  expect(await client.flush(PATIENCE_MS)).toBe(true);
   expect((await late.decisionsOf("outage", 200)).map((row) => row.decision_id)).toEqual(ids.flat().sort());
 });

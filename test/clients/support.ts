@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { expect, vi } from "vitest";
 import { startDecilog } from "../support/decilog.js";
+import { PATIENCE_MS } from "../support/patience.js";
 import { createDatabase, hasPostgres, query } from "../support/postgres.js";
 
 /** decilog on a real Postgres where there is one, which starts and answers sooner than the embedded one. */
@@ -18,7 +19,7 @@ export async function startStack(config) {
         expect(found.length).toBe(count);
         return found;
       },
-      { timeout: 20_000 },
+      { timeout: PATIENCE_MS },
     );
 
   return {

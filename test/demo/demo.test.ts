@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { readPage } from "../page/read-page.js";
 import { spawnCli, tempFolder } from "../support/decilog.js";
+import { PATIENCE_MS } from "../support/patience.js";
 
 const home = tempFolder();
 const temp = join(home, "tmp");
@@ -35,9 +36,9 @@ beforeAll(async () => {
     DECILOG_DATA_DIR: join(home, "data"),
   };
   demo = spawnCli(["demo"], { env, cwd: home });
-  await vi.waitFor(() => expect(demo.printed.stdout + demo.printed.stderr).toContain("Ctrl-C"), 110_000);
+  await vi.waitFor(() => expect(demo.printed.stdout + demo.printed.stderr).toContain("Ctrl-C"), PATIENCE_MS);
   url = /Open (\S+)/.exec(demo.printed.stdout)[1];
-}, 120_000);
+});
 
 afterAll(async () => {
   demo?.child.kill("SIGKILL");
@@ -87,7 +88,7 @@ test("prints commands that reach its database and not the user's", async () => {
 test("labels arrive late, and show one question to be over-confident", async () => {
   const figures = async (name) => (await question(name)).rows("Served models")[0].replaceAll(",", "").split(" ");
   const labelled = async () => Number((await figures("refund_fraud"))[5]);
-  await expect.poll(labelled, { timeout: 50_000, interval: 1000 }).toBeGreaterThan(600);
+  await expect.poll(labelled, { interval: 1000 }).toBeGreaterThan(600);
   expect(Number((await figures("refund_fraud")).at(-1))).toBeGreaterThan(0.06);
   expect(Number((await figures("refund_reason")).at(-1))).toBeLessThan(0.05);
 });

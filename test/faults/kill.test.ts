@@ -19,7 +19,7 @@ async function killUnderLoad(rig) {
   }
 }
 
-describe.concurrent("every id received is stored once", { timeout: 180_000 }, () => {
+describe.concurrent("every id received is stored once", () => {
   test.skipIf(!hasPostgres)("through kill -9, on Postgres", async ({ onTestFinished }) => {
     const created = await createDatabase();
     const rig = await createRig({ created });

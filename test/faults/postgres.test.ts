@@ -15,7 +15,7 @@ async function rigFor({ onTestFinished }, { ownCluster = false } = {}) {
 }
 
 describe.skipIf(!hasPostgres).concurrent("every call is answered and stored once, with Postgres", () => {
-  test.for(Object.keys(POSTGRES_FAULTS))("%s", { timeout: 120_000 }, async (name, context) => {
+  test.for(Object.keys(POSTGRES_FAULTS))("%s", async (name, context) => {
     const rig = await rigFor(context, { ownCluster: name.includes("crashed") });
     await rig.start();
     await rig.databaseIs(true);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, request } from "undici";
+import { PATIENCE_MS } from "../support/patience.js";
 
 const QUESTIONS = {
   fraud: { type: "noul", instructions: "Is this refund request fraudulent?" },
@@ -56,7 +57,7 @@ export function startTraffic(urlOf, { clients = 4, pauseMs = 40 } = {}) {
   return traffic;
 }
 
-export async function until(isSo, what, timeoutMs = 50_000) {
+export async function until(isSo, what, timeoutMs = PATIENCE_MS) {
   for (const started = performance.now(); !(await isSo()); await sleep(50)) {
     if (performance.now() - started > timeoutMs) throw new Error(`Timed out waiting for ${what}`);
   }

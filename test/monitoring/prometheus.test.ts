@@ -86,7 +86,7 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
   test.each(targets)("the panel %s has data, with the labels its legend names", async (_title, target) => {
     const labels = [...target.legendFormat.matchAll(/\{\{(\w+)\}\}/g)].map(([, label]) => label);
     await expect
-      .poll(async () => Object.keys((await samples(target.expr))[0].metric), { timeout: 40_000 })
+      .poll(async () => Object.keys((await samples(target.expr))[0].metric))
       .toEqual(expect.arrayContaining(labels));
   });
 

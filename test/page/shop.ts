@@ -5,6 +5,7 @@ import { openDatabase } from "../../src/store/open.js";
 import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
 import { call, choice, DAY, HOUR, noul, score, write } from "../sql/calls.js";
 import { startDecilog } from "../support/decilog.js";
+import { PATIENCE_MS } from "../support/patience.js";
 
 /** Text that would show as an element, or end an attribute or a script, if it were not escaped. */
 export const MARKUP = `'"></script><i id=planted>&amp;`;
@@ -73,7 +74,10 @@ export async function startShop() {
     sha256: hash("sha256", keyOf(name)),
   }));
   const decilog = await startDecilog({ config: { ...settings, keys } });
-  await vi.waitUntil(() => decilog.metric("database_up", {}, keyOf("operator")), { timeout: 50_000, interval: 200 });
+  await vi.waitUntil(() => decilog.metric("database_up", {}, keyOf("operator")), {
+    timeout: PATIENCE_MS,
+    interval: 200,
+  });
 
   const calls = inventCalls(Date.now());
   const database = openDatabase({ dataDir: decilog.dataDir });

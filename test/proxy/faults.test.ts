@@ -163,7 +163,7 @@ describe.concurrent("a client", () => {
     expect(client.received.length).toBeLessThan(64 << 20);
   });
 
-  test("can reuse its connection after 61 s", { timeout: 90_000 }, async () => {
+  test("can reuse its connection after 61 s", async () => {
     const agent = new Agent({ keepAlive: true });
     await call(rig.url, "/up/x", { agent });
     await sleep(61_000);

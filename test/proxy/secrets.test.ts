@@ -73,7 +73,7 @@ test("no state, image, chat text, credential or key reaches the spool, database,
   const spool = Buffer.concat(filesUnder(dataDir)).toString();
 
   const storing = await startDecilog({ config, env, dataDir });
-  await expect.poll(() => storing.metric("spool_bytes", {}, KEY), { timeout: 50_000 }).toBe(0);
+  await expect.poll(() => storing.metric("spool_bytes", {}, KEY)).toBe(0);
   expect(await storing.sql("select count(*)::int as calls from requests")).toEqual([{ calls: 4 }]);
   await storing.stop();
   const databaseFiles = filesUnder(dataDir);

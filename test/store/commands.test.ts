@@ -85,7 +85,7 @@ describe("sql", () => {
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^decilog: COPY.*--csv\n$/)]);
   });
 
-  test("run three at once on a new folder all answer", { timeout: 120_000 }, async ({ onTestFinished }) => {
+  test("run three at once on a new folder all answer", async ({ onTestFinished }) => {
     const dataDir = tempFolder();
     onTestFinished(() => rmSync(dataDir, { recursive: true }));
     const ask = (seconds) =>

@@ -49,7 +49,7 @@ beforeAll(async () => {
   const database = openDatabase({ dataDir: template });
   await run(database, "create table notes (note text)");
   await database.close();
-}, 120_000);
+});
 afterAll(() => rmSync(root, { recursive: true }));
 
 describe.concurrent("the embedded database", () => {
@@ -133,7 +133,7 @@ describe.concurrent("the embedded database", () => {
         pg_current_wal_lsn() - redo_lsn < 1e6 as checkpointed
       from pg_stat_user_tables, pg_control_checkpoint()`;
     await context.expect
-      .poll(async () => (await run(database, state))[0], { timeout: 40_000, interval: 500 })
+      .poll(async () => (await run(database, state))[0], { interval: 500 })
       .toEqual({ vacuumed: true, analyzed: true, checkpointed: true });
   });
 

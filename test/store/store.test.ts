@@ -8,6 +8,7 @@ import { startStore } from "../../src/store/store.js";
 import { DatabaseUnavailable } from "../../src/store/unavailable.js";
 import { call, DAY, noul } from "../sql/calls.js";
 import { startFaultRelay } from "../support/fault-relay.js";
+import { PATIENCE_MS } from "../support/patience.js";
 import { createDatabase, hasPostgres, query } from "../support/postgres.js";
 import { append, spoolOf } from "./backlog.js";
 
@@ -44,7 +45,7 @@ async function start({ onTestFinished }, databaseUrl, { calls = [], secretFinger
     rmSync(dataDir, { recursive: true });
   });
   const run = (statement) => store.database.transaction((tx) => tx.execute(statement));
-  const add = (...added) => append(backlog, added).then(() => store.drain(40_000));
+  const add = (...added) => append(backlog, added).then(() => store.drain(PATIENCE_MS));
   return { store, backlog, seen, run, add };
 }
 
