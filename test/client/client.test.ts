@@ -121,7 +121,8 @@ test("what was queued during an outage arrives afterwards, outcomes in order", a
 test("a full queue drops the newest and says why", async () => {
   const { client, drops } = clientOf(NOBODY, { maxQueueBytes: 1000 });
   client.logExchange({ request: request(), response: answers(), model });
-  expect(await client.flush(500)).toBe(false);
+  // A pause of this process can use up one wait before the first try has failed.
+  for (const _ of [1, 2, 3, 4, 5]) expect(await client.flush(100)).toBe(false);
   for (let count = 0; count < 9; count++) client.logExchange({ request: request(), response: answers(), model });
   expect(client.dropped).toBe(7);
   expect(drops[0]).toMatchObject({ reason: "queue_full", message: expect.stringContaining("ECONNREFUSED") });

@@ -44,6 +44,7 @@ describe.skipIf(!hasPostgres).concurrent("every call is answered and stored once
     await rig.start({ databaseUrl: rig.created.url });
     rig.startTraffic();
     await rig.traffic.more(50);
+    await context.expect.poll(rig.decilog.output).toContain("ECONNREFUSED");
     expect(await rig.decilog.metric("database_up")).toBe(0);
     await rig.cluster.start();
     expect(await rig.settle()).toMatchObject(NOTHING_LOST);

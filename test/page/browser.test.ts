@@ -66,8 +66,11 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     for (const path of markedViews()) {
       await page.goto(path);
       if (path.startsWith("/questions")) {
-        await page.locator(".u-over").first().hover();
-        await expect.poll(() => page.locator(".tooltip").first().textContent()).toContain(MARKUP);
+        const tooltip = async () => {
+          await page.locator(".u-over").first().hover();
+          return page.locator(".tooltip").first().textContent();
+        };
+        await expect.poll(tooltip).toContain(MARKUP);
       }
       expect(await page.locator("main").innerText()).toContain(MARKUP);
       expect(await page.locator("#planted").count()).toBe(0);
@@ -110,7 +113,9 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   test("the list is live, but leaves the focus alone and can be paused", async () => {
     await using tab = await visit("about:blank");
     const { page } = tab;
-    await page.clock.install();
+    // Left running, the clock could bring a refresh between the focus on Pause and the key press.
+    await page.clock.install({ time: 0 });
+    await page.clock.pauseAt(Date.now());
     await page.goto("/decisions");
     const shows = async (reference) => {
       await page.clock.fastForward(60_000);

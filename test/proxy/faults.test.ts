@@ -114,8 +114,10 @@ describe.concurrent("a client", () => {
     const { path, reached } = held();
     const client = rawClient(rig.url).post(`/up${path}`, ASK, "X-Trimset-External-Ref: left\r\n");
     const { response } = await reached;
-    client.socket.destroy();
-    await sleep(500);
+    client.socket.end();
+    // The proxy has closed its side too, and has since answered a scrape, so it knows.
+    await client.closed;
+    await rig.proxy.metrics();
     response.end(ANSWER);
     await expect.poll(() => rig.byReference("left")).toMatchObject({ delivered: false, input_tokens: 100 });
   });

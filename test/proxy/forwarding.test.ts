@@ -168,7 +168,7 @@ describe("framing", () => {
     );
     expect(await client.until("early")).not.toContain("X-Trimset");
     await client.send(" ".repeat(200_000)).post("/x").until(ANSWER);
-    expect(await rig.proxy.metric("copy_bytes")).toBe(0);
+    await expect.poll(() => rig.proxy.metric("copy_bytes")).toBe(0);
   });
 });
 
@@ -216,7 +216,7 @@ describe("bodies", () => {
     });
     await fc.assert(property, { seed: 7, numRuns: 150 });
     expect(await rig.proxy.metric("requests_unrecorded_total", { reason: "internal" })).toBe(0);
-    expect(await rig.proxy.metric("copy_bytes")).toBe(0);
+    await expect.poll(() => rig.proxy.metric("copy_bytes")).toBe(0);
   });
 
   test.each([

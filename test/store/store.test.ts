@@ -46,7 +46,9 @@ async function start({ onTestFinished }, databaseUrl, { calls = [], secretFinger
   });
   const run = (statement) => store.database.transaction((tx) => tx.execute(statement));
   const add = (...added) => append(backlog, added).then(() => store.drain(PATIENCE_MS));
-  return { store, backlog, seen, run, add };
+  /** Waits out the writer's first probe, in which a fault would meet a connection that is half made. */
+  const idle = () => run("select 1").then(() => store.drain(PATIENCE_MS));
+  return { store, backlog, seen, run, add, idle };
 }
 
 describe.skipIf(!hasPostgres).concurrent("the store", () => {
@@ -106,8 +108,8 @@ describe.skipIf(!hasPostgres).concurrent("the store", () => {
   test("reports an outage while idle, once, and its end", async (context) => {
     const relay = await startFaultRelay((await newDatabase(context)).url);
     context.onTestFinished(relay.close);
-    const { seen, run } = await start(context, relay.url);
-    await run("select 1");
+    const { seen, run, idle } = await start(context, relay.url);
+    await idle();
     relay.refuse();
     await context.expect.poll(() => seen.up).toEqual([true, false]);
     await expect(run("select 1")).rejects.toBeInstanceOf(DatabaseUnavailable);
@@ -143,10 +145,10 @@ describe.skipIf(!hasPostgres).concurrent("the store", () => {
 
   test("waits out a password that goes wrong after the first contact", async (context) => {
     const created = await newDatabase(context);
-    const { seen, run, add } = await start(context, created.url);
-    await run("select 1");
+    const { seen, add, idle } = await start(context, created.url);
+    await idle();
     const setPassword = (password) => `alter role ${created.name} password '${password}'`;
-    const disconnect = `select pg_terminate_backend(pid) from pg_stat_activity where usename = '${created.name}'`;
+    const disconnect = `select pg_terminate_backend(pid, ${PATIENCE_MS}) from pg_stat_activity where usename = '${created.name}'`;
     await query(created.superuserUrl, setPassword("rotated"), disconnect);
     const adding = add(one());
     await context.expect.poll(() => seen.logs.join()).toMatch(/password authentication failed/);

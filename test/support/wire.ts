@@ -38,7 +38,8 @@ export async function bodyOf(stream) {
 export async function startScriptedUpstream(makeServer = createServer) {
   const handlers = new Map();
   const seen = [];
-  const server = makeServer({ maxHeaderSize: 1 << 20 }, (request, response) => {
+  // After a pause of this process, Node's 5 s would close a connection that a call is already on.
+  const server = makeServer({ maxHeaderSize: 1 << 20, keepAliveTimeout: 600_000 }, (request, response) => {
     seen.push(request);
     request.on("error", () => {});
     const handler = handlers.get(/case-\d+/.exec(request.url)?.[0]) ?? answering(ANSWER);
