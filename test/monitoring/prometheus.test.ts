@@ -31,10 +31,9 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
     const questions = { urgent: { type: "noul" }, where: { type: "box" } };
     const bodies = ["jev-latest", "unpriced"].map((model) => JSON.stringify({ model, state: "x", questions }));
     for (const body of [...bodies, JSON.stringify({ input: "x", questions: [{ type: "predicate" }] })]) {
-      fetch(`${decilog.url}/v1/decisions`, { method: "POST", body }).then(
-        (reply) => reply.text(),
-        () => {},
-      );
+      fetch(`${decilog.url}/v1/decisions`, { method: "POST", body })
+        .then((reply) => reply.text())
+        .catch(() => {});
     }
   }
 
@@ -50,7 +49,8 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
     const [job] = parse(readFileSync("monitoring/prometheus/prometheus.yml", "utf8")).scrape_configs;
     const scrape = {
       ...job,
-      scrape_interval: "250ms",
+      // This is also a scrape's timeout.
+      scrape_interval: "1s",
       static_configs: [{ targets: [new URL(decilog.adminUrl).host] }],
     };
     writeFileSync(join(folder, "prometheus.yml"), stringify({ scrape_configs: [scrape] }));
@@ -92,7 +92,7 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
 
   test("the upstream variable lists the upstreams", async () => {
     const [, metric, label] = /label_values\((.+), (\w+)\)/.exec(dashboard.templating.list.at(-1).query);
-    expect((await samples(metric)).map((sample) => sample.metric[label])).toContain("typesafe");
+    await expect.poll(async () => (await samples(metric)).map((sample) => sample.metric[label])).toContain("typesafe");
   });
 
   test("every metric that an alert reads is exported", async () => {
@@ -108,9 +108,9 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
     await expect
       .poll(() => firing("DecilogDrift"))
       .toEqual([{ project: "shop", question: "urgent", model_requested: "jev-latest" }]);
-    expect(await firing("DecilogModelUnpriced")).toEqual([{ upstream: "typesafe", model: "unpriced" }]);
-    expect(await firing("DecilogUpstreamErrors")).toEqual([{ upstream: "typesafe" }]);
-    expect(await firing("DecilogDown")).toEqual([]);
+    await expect.poll(() => firing("DecilogModelUnpriced")).toEqual([{ upstream: "typesafe", model: "unpriced" }]);
+    await expect.poll(() => firing("DecilogUpstreamErrors")).toEqual([{ upstream: "typesafe" }]);
+    await expect.poll(() => firing("DecilogDown")).toEqual([]);
   });
 
   test("promtool finds no fault in a scrape", async () => {
