@@ -41,7 +41,8 @@ onBothDatabases((db) => {
     );
   const money = () =>
     db.rows("select count(*), sum(input_tokens) as tokens, sum(cost_usd::numeric) as usd from requests");
-  const expectNoSecrets = async () => expect((await db.dump()).match(/SECRET[\w-]*|5ec4e7/g)).toBeNull();
+  // With its zeros, since a random id may hold the hash's first digits.
+  const expectNoSecrets = async () => expect((await db.dump()).match(/SECRET[\w-]*|5ec4e70{12}/g)).toBeNull();
 
   test.each(ITEM_FILTERS)("erasing by %j keeps the amounts and nothing else", async (filter) => {
     const made = secretCall();

@@ -4,6 +4,7 @@ import { reprice } from "../../src/store/queries/reprice.js";
 import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
 import { runUpkeep } from "../../src/store/queries/upkeep.js";
 import { hasPostgres } from "../support/postgres.js";
+import { clearOfWeeksEnd } from "../support/week.js";
 import { call, DAY, FRAUD, noul, traffic, write } from "./calls.js";
 import { expectSummariesRight, useDatabase } from "./databases.js";
 import { sum } from "./reference.js";
@@ -15,10 +16,12 @@ describe.skipIf(!hasPostgres)("at the same time", () => {
   /** Runs `work` while three writers store new calls, and gives the calls they stored. */
   async function whileWriting(work) {
     const written = [];
+    // The calls must predate an erasure in `work`, however long that takes.
+    const end = Date.now() - 60_000;
     let busy = true;
     const writers = [1, 2, 3].map(async (writer) => {
       for (let round = 0; busy || round < 3; round++) {
-        const calls = traffic(100 * round + writer, 30, { span: DAY / 12, end: Date.now() - 60_000 });
+        const calls = traffic(100 * round + writer, 30, { span: DAY / 12, end });
         await write(db, calls);
         written.push(...calls);
       }
@@ -70,6 +73,7 @@ describe.skipIf(!hasPostgres)("at the same time", () => {
   });
 
   test("of three replicas, one does the upkeep", async () => {
+    await clearOfWeeksEnd();
     await write(db, call([[FRAUD, [1]]], { at: Date.now() - 50 * DAY }));
     await runUpkeep(db, {});
     const worked = await Promise.all([1, 2, 3].map(() => runUpkeep(db, { retentionDays: 30 })));

@@ -5,6 +5,7 @@ import { readSignals } from "../../src/store/queries/signals.js";
 import { runUpkeep } from "../../src/store/queries/upkeep.js";
 import { writeBatch } from "../../src/store/queries/write-batch.js";
 import * as schema from "../../src/store/schema.js";
+import { clearOfWeeksEnd } from "../support/week.js";
 import { batchOf, call, choice, DAY, FRAUD, HOUR, noul, TEAM, traffic, URGENCY, write } from "./calls.js";
 import { expectSummariesRight, onBothDatabases } from "./databases.js";
 
@@ -151,6 +152,7 @@ onBothDatabases((db) => {
   });
 
   test("upkeep does what is due, once", async () => {
+    await clearOfWeeksEnd();
     await write(db, traffic(4, 1000));
     expect([await runUpkeep(db, {}), await runUpkeep(db, {})]).toEqual([true, false]);
     expect(await db.column("select ensure_week(now() + interval '7 days')")).toEqual([false]);
