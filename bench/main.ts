@@ -4,13 +4,14 @@ import { parseArgs } from "node:util";
 import { hasPostgres, query, startPostgres } from "../test/support/cluster.js";
 import { startUpstream } from "./rig/contenders.js";
 import { api, commands } from "./sections/admin.js";
+import { busy } from "./sections/busy.js";
 import { cpu } from "./sections/cpu.js";
 import { latency, neighbours } from "./sections/latency.js";
 import { shapes } from "./sections/shapes.js";
 import { start } from "./sections/start.js";
 import { sustained } from "./sections/sustained.js";
 
-const SECTIONS = { cpu, sustained, latency, neighbours, start, shapes, api, commands };
+const SECTIONS = { cpu, sustained, latency, neighbours, busy, start, shapes, api, commands };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
