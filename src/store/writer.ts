@@ -5,8 +5,9 @@ import { deliver } from "./deliver.js";
 import type { Link } from "./link.js";
 import type { StoreOptions } from "./store.js";
 
-/** Soon enough for a row to be visible within a second, and seldom enough for many calls to share a transaction. */
 const POLL_MS = 250;
+/** Soon enough for a row to be visible within a second, and seldom enough for few calls to meet a write. */
+const WRITE_EVERY_MS = 500;
 const MAX_RETRY_MS = 2000;
 const FIRST_TIMEOUT_MS = 10_000;
 const MAX_TIMEOUT_MS = 160_000;
@@ -58,7 +59,8 @@ export class Writer {
       this.#failures = outcome === "failed" ? this.#failures + 1 : 0;
       if (outcome === "failed") await this.#pause(Math.min(POLL_MS * this.#failures, MAX_RETRY_MS));
       else if (outcome === "empty" || this.options.backlog.sealedCount === 0) {
-        if (!this.#onDrained) await this.#pause(POLL_MS - (performance.now() - started));
+        const everyMs = outcome === "empty" ? POLL_MS : WRITE_EVERY_MS;
+        if (!this.#onDrained) await this.#pause(everyMs - (performance.now() - started));
       }
     }
   }
