@@ -1,10 +1,13 @@
-import { randomInt, randomUUID } from "node:crypto";
+import { randomInt } from "node:crypto";
+import { hex16, writeHex } from "./hex.js";
 
 /** The last 16 bits of an id number the decisions of its call, from 1. */
 export const MAX_QUESTIONS = 0xffff;
 
+const VARIANT = 0x8000;
 const REQUEST_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{8}0000$/;
 
+const minted = Buffer.from("00000000-0000-7000-8000-000000000000");
 let lastMs = 0;
 let sequence = 0;
 
@@ -13,9 +16,13 @@ export function mintRequestId(ms: number): string {
   // A random start keeps replicas apart, and leaves room for 2,048 calls before the order is lost.
   sequence = ms === lastMs ? (sequence + 1) & 0xfff : randomInt(0x800);
   lastMs = ms;
-  const time = `${hex16(Math.floor(ms / 0x1_0000_0000))}${hex16((ms / 0x1_0000) & 0xffff)}-${hex16(ms & 0xffff)}`;
-  // A version 4 id has the same variant bits in the same place.
-  return `${time}-${hex16(0x7000 | sequence)}${randomUUID().slice(18, 32)}0000`;
+  const random = randomInt(2 ** 46);
+  writeHex(minted, 0, 8, ms / 2 ** 16);
+  writeHex(minted, 9, 4, ms);
+  writeHex(minted, 15, 3, sequence);
+  writeHex(minted, 19, 4, VARIANT | (random / 2 ** 32));
+  writeHex(minted, 24, 8, random);
+  return minted.toString("latin1");
 }
 
 export function decisionId(requestId: string, position: number): string {
@@ -28,11 +35,4 @@ export function isRequestId(text: string): boolean {
 
 export function millisecondOf(id: string): number {
   return Number.parseInt(id.slice(0, 8) + id.slice(9, 13), 16);
-}
-
-const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
-
-/** Four hex digits, several times faster than `toString(16)`. */
-export function hex16(value: number): string {
-  return `${HEX_BYTES[value >> 8]}${HEX_BYTES[value & 0xff]}`;
 }

@@ -1,44 +1,69 @@
 import { crc32 } from "node:zlib";
-import { hex16 } from "../record/ids.js";
+import { writeHex } from "../record/hex.js";
+import { RecordArray } from "./record-array.js";
 
 /** The lines of a segment. docs/spool-format.md describes them. */
 
 const CHECKSUM_DIGITS = 8;
 const DEFINITION = "q";
+const LINE_FEED = 0x0a;
+const SPACE = 0x20;
+/** Two line feeds, the checksum and its space. */
+const FRAME_BYTES = CHECKSUM_DIGITS + 3;
+const MAX_BYTES_A_CHARACTER = 3;
 
 export interface SegmentContents {
-  records: string[];
+  records: RecordArray;
   definitions: string[];
   damagedLines: number;
   /** The decisions on the damaged lines, as far as those still tell. */
   lostDecisions: number;
 }
 
-export function recordLine(json: string, decisions: number): string {
-  return line(`${decisions} ${json}`);
+export function recordContent(json: string, decisions: number): string {
+  return `${decisions} ${json}`;
 }
 
-export function definitionLine(questionId: string, definitionJson: string): string {
-  return line(`${DEFINITION} {"question_id":"${questionId}","definition":${definitionJson}}`);
+export function definitionContent(questionId: string, definitionJson: string): string {
+  return `${DEFINITION} {"question_id":"${questionId}","definition":${definitionJson}}`;
 }
 
-/** Each line has its own line break at both ends, so one damaged break costs one line and not two. */
-function line(content: string): string {
-  const checksum = crc32(content);
-  return `\n${hex16(checksum >>> 16)}${hex16(checksum & 0xffff)} ${content}\n`;
+/**
+ * Each line has its own line feed at both ends, so one damaged feed costs one line and not two.
+ * The result is a part of `scratch` where that is sure to be large enough.
+ */
+export function encodeLines(contents: readonly string[], scratch: Buffer): Buffer {
+  const most = contents.reduce((total, content) => total + FRAME_BYTES + content.length * MAX_BYTES_A_CHARACTER, 0);
+  const bytes = most > scratch.length ? Buffer.allocUnsafe(most) : scratch;
+  let length = 0;
+  for (const content of contents) {
+    const start = length + CHECKSUM_DIGITS + 2;
+    const end = start + bytes.write(content, start);
+    bytes[length] = bytes[end] = LINE_FEED;
+    writeHex(bytes, length + 1, CHECKSUM_DIGITS, crc32(bytes.subarray(start, end)));
+    bytes[start - 1] = SPACE;
+    length = end + 1;
+  }
+  return bytes.subarray(0, length);
 }
 
-export function readLines(text: string): SegmentContents {
-  const contents: SegmentContents = { records: [], definitions: [], damagedLines: 0, lostDecisions: 0 };
-  for (const whole of text.split("\n")) {
-    if (whole === "") continue;
-    const content = whole.slice(CHECKSUM_DIGITS + 1);
-    if (content !== "" && crc32(content) === Number(`0x${whole.slice(0, CHECKSUM_DIGITS)}`)) {
-      const list = content.startsWith(DEFINITION) ? contents.definitions : contents.records;
-      list.push(content.slice(content.indexOf(" ") + 1));
+/** Overwrites `bytes`, which then hold the records. */
+export function readLines(bytes: Buffer): SegmentContents {
+  const records = new RecordArray(bytes);
+  const contents: SegmentContents = { records, definitions: [], damagedLines: 0, lostDecisions: 0 };
+  for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+    end = bytes[start] === LINE_FEED ? start : bytes.indexOf(LINE_FEED, start);
+    if (end === start) continue;
+    if (end === -1) end = bytes.length;
+    const content = bytes.subarray(start + CHECKSUM_DIGITS + 1, end);
+    const checksum = Number(`0x${bytes.toString("latin1", start, start + CHECKSUM_DIGITS)}`);
+    if (content.length > 0 && crc32(content) === checksum) {
+      const jsonStart = end - content.length + content.indexOf(SPACE) + 1;
+      if (content[0] !== DEFINITION.charCodeAt(0)) records.gather(jsonStart, end);
+      else contents.definitions.push(bytes.toString("utf8", jsonStart, end));
     } else {
       contents.damagedLines++;
-      contents.lostDecisions += decisionsOnDamaged(whole);
+      contents.lostDecisions += decisionsOnDamaged(bytes.toString("utf8", start, end));
     }
   }
   return contents;

@@ -1,4 +1,4 @@
-import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, messageOf } from "../errors.js";
 import { readLines } from "./line.js";
@@ -6,6 +6,8 @@ import type { Batch, SpoolEvents } from "./types.js";
 
 const FORMAT_VERSION = 1;
 const SEGMENT_NAME = /^(\d+)\.v(\d+)\.spool$/;
+/** Twice the size at which a segment is sealed. */
+const ROOM_BYTES = 2 * 1024 * 1024;
 const REREAD_AFTER_MS = 10_000;
 
 export interface SealedSegment {
@@ -21,6 +23,8 @@ export class SealedSegments {
   bytes = 0;
   private readonly waiting: SealedSegment[] = [];
   private readonly unreadable = new Set<SealedSegment>();
+  /** A buffer for each batch would outlive the young generation, and set off a full collection every half second. */
+  private readonly room = Buffer.allocUnsafeSlow(ROOM_BYTES);
   private lastNumber = 0;
 
   private constructor(
@@ -69,8 +73,8 @@ export class SealedSegments {
 
   async oldest(): Promise<Batch | undefined> {
     for (let segment = this.waiting[0]; segment; segment = this.waiting[0]) {
-      const text = await this.read(segment);
-      if (text !== undefined) return this.batchOf(segment, text);
+      const bytes = await this.read(segment);
+      if (bytes) return this.batchOf(segment, bytes);
     }
     return undefined;
   }
@@ -78,14 +82,14 @@ export class SealedSegments {
   async countRecords(): Promise<number> {
     let total = 0;
     for (const segment of [...this.waiting, ...this.unreadable]) {
-      segment.records ??= readLines(await readFile(segment.path, "utf8").catch(() => "")).records.length;
+      segment.records ??= readLines(await readFile(segment.path).catch(() => Buffer.alloc(0))).records.count;
       total += segment.records;
     }
     return total;
   }
 
-  private batchOf(segment: SealedSegment, text: string): Batch {
-    const { records, definitions, damagedLines, lostDecisions } = readLines(text);
+  private batchOf(segment: SealedSegment, bytes: Buffer): Batch {
+    const { records, definitions, damagedLines, lostDecisions } = readLines(bytes);
     const remove = async (): Promise<void> => {
       if (!this.forget(segment)) return;
       if (damagedLines > 0) {
@@ -101,9 +105,9 @@ export class SealedSegments {
   }
 
   /** A segment that cannot be read steps aside for a while, so that it does not hold up the rest. */
-  private async read(segment: SealedSegment): Promise<string | undefined> {
+  private async read(segment: SealedSegment): Promise<Buffer | undefined> {
     try {
-      return await readFile(segment.path, "utf8");
+      return await readInto(this.room, segment.path);
     } catch (error) {
       this.events.trouble("read", `Cannot read a spool segment: ${messageOf(error)}`);
       if (!this.forget(segment)) return undefined;
@@ -122,5 +126,21 @@ export class SealedSegments {
     this.waiting.shift();
     this.bytes -= segment.bytes;
     return true;
+  }
+}
+
+/** The whole file, in `room` if it fits. */
+async function readInto(room: Buffer, path: string): Promise<Buffer> {
+  const file = await open(path);
+  try {
+    let length = 0;
+    while (length < room.length) {
+      const { bytesRead } = await file.read(room, length, room.length - length, length);
+      if (bytesRead === 0) return room.subarray(0, length);
+      length += bytesRead;
+    }
+    return await file.readFile();
+  } finally {
+    await file.close();
   }
 }

@@ -1,11 +1,12 @@
 import { messageOf } from "../errors.js";
-import { definitionLine, recordLine } from "./line.js";
+import { definitionContent, encodeLines, recordContent } from "./line.js";
 import { OpenSegment } from "./open-segment.js";
 import { SealedSegments } from "./sealed-segments.js";
 import type { Backlog, Batch, DropReason, SpoolEvents } from "./types.js";
 
 /** A segment is one batch for the database. */
 const SEGMENT_BYTES = 1024 * 1024;
+const SCRATCH_BYTES = 256 * 1024;
 
 interface Question {
   questionId: string;
@@ -14,8 +15,7 @@ interface Question {
 
 /** The records of one turn of the event loop. */
 interface Group {
-  lines: string;
-  records: number;
+  records: string[];
   decisions: number;
   questions: Map<string, string>;
   written: Promise<boolean>;
@@ -32,6 +32,7 @@ interface Group {
 export class Spool implements Backlog {
   private segment?: OpenSegment;
   private group?: Group;
+  private readonly scratch = Buffer.allocUnsafe(SCRATCH_BYTES);
   private closings: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -59,8 +60,7 @@ export class Spool implements Backlog {
 
   append(recordJson: string, decisions: number, questions: readonly Question[]): Promise<boolean> {
     const group = this.group ?? this.startGroup();
-    group.lines += recordLine(recordJson, decisions);
-    group.records++;
+    group.records.push(recordContent(recordJson, decisions));
     group.decisions += Math.max(1, decisions);
     for (const { questionId, json } of questions) group.questions.set(questionId, json);
     return group.written;
@@ -81,23 +81,23 @@ export class Spool implements Backlog {
 
   private startGroup(): Group {
     const written = new Promise<boolean>((resolve) => setImmediate(() => resolve(this.write(group))));
-    const group: Group = { lines: "", records: 0, decisions: 0, questions: new Map(), written };
+    const group: Group = { records: [], decisions: 0, questions: new Map(), written };
     this.group = group;
     return group;
   }
 
   private write(group: Group): boolean {
     this.group = undefined;
-    let definitions = "";
+    const definitions: string[] = [];
     for (const [questionId, json] of group.questions) {
-      if (!this.segment?.defined.has(questionId)) definitions += definitionLine(questionId, json);
+      if (!this.segment?.defined.has(questionId)) definitions.push(definitionContent(questionId, json));
     }
-    const bytes = Buffer.from(definitions + group.lines);
+    const bytes = encodeLines(definitions.concat(group.records), this.scratch);
     if (this.bytes + bytes.length > this.maxBytes) return this.drop(group, "spool_full", "it is at `spool_max_mb`");
     try {
       const segment = this.segment ?? this.openSegment();
-      segment.write(bytes, group.records);
-      if (definitions) for (const questionId of group.questions.keys()) segment.defined.add(questionId);
+      segment.write(bytes, group.records.length);
+      if (definitions.length > 0) for (const questionId of group.questions.keys()) segment.defined.add(questionId);
       if (segment.bytes >= SEGMENT_BYTES) this.seal();
       return true;
     } catch (error) {

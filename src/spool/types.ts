@@ -1,7 +1,9 @@
-/** The undamaged contents of one sealed segment, still as JSON text. */
+import type { RecordArray } from "./record-array.js";
+
+/** The undamaged contents of one sealed segment, still as JSON text. It holds until the next batch is asked for. */
 export interface Batch {
   /** Each a `CallRecord`. */
-  records: string[];
+  records: RecordArray;
   /** Each `{"question_id", "definition"}`, for the questions that the records use. */
   definitions: string[];
   /** Deletes the segment. Call it only after the commit. */

@@ -1,10 +1,8 @@
 import type { Batch } from "../spool/types.js";
 import type { Database } from "./database.js";
 import { reasonOfRefusal } from "./failures.js";
-import { writeBatch } from "./queries/write-batch.js";
+import { type Records, writeBatch } from "./queries/write-batch.js";
 import { putAside } from "./set-aside.js";
-
-type Contents = Pick<Batch, "records" | "definitions">;
 
 interface Progress {
   stored(decisions: number): void;
@@ -12,23 +10,29 @@ interface Progress {
 }
 
 /** Writes a batch. One that is refused is halved until the records at fault stand alone, and those are set aside. */
-export async function deliver(database: Database, batch: Contents, progress: Progress, isPart = false): Promise<void> {
-  if (batch.records.length === 0) return;
-  try {
-    progress.stored(await writeBatch(database, batch));
-  } catch (error) {
-    const reason = reasonOfRefusal(error);
-    if (!reason) throw error;
-    // A batch of one gets a second try too: another record's definition, or a race with retention, may be the cause.
-    if (isPart && batch.records.length === 1) {
-      const decisions = await putAside(database, batch.records[0] as string, batch.definitions, reason);
-      return progress.setAside(decisions, reason);
-    }
-    const middle = Math.ceil(batch.records.length / 2);
-    for (const records of [batch.records.slice(0, middle), batch.records.slice(middle)]) {
-      await deliver(database, { records, definitions: usedBy(records, batch.definitions) }, progress, true);
+export async function deliver(database: Database, { records, definitions }: Batch, progress: Progress): Promise<void> {
+  /** Gives the reason if they are refused. */
+  async function write(batch: Records): Promise<string | undefined> {
+    try {
+      return void progress.stored(await writeBatch(database, batch));
+    } catch (error) {
+      return reasonOfRefusal(error) ?? Promise.reject(error);
     }
   }
+
+  // A batch of one gets a second try too: another record's definition, or a race with retention, may be the cause.
+  async function writeHalves(refused: string[]): Promise<void> {
+    const middle = Math.ceil(refused.length / 2);
+    for (const half of [refused.slice(0, middle), refused.slice(middle)]) {
+      const used = usedBy(half, definitions);
+      const reason = half.length > 0 && (await write({ records: half, definitions: used }));
+      if (!reason) continue;
+      if (half.length > 1) await writeHalves(half);
+      else progress.setAside(await putAside(database, half[0] as string, used, reason), reason);
+    }
+  }
+
+  if (records.count > 0 && (await write({ records: records.json(), definitions }))) await writeHalves(records.texts());
 }
 
 /** A definition may be what is refused, and must not take down the records that do not use it. */

@@ -25,7 +25,7 @@ const files = () => readdirSync(folder).map((name) => join(folder, name));
 async function drain(spool) {
   const batches = [];
   for (let batch = await spool.oldest(); batch; batch = await spool.oldest()) {
-    batches.push(batch);
+    batches.push({ ...batch, records: batch.records.texts() });
     await batch.remove();
   }
   await spool.close();
@@ -53,7 +53,7 @@ test("a record is in an owner-only file as soon as append resolves, and leaves o
   expect(await append(spool, 0)).toBe(true);
   expect(readFileSync(files()[0], "utf8")).toContain(recordText(0));
   expect(statSync(files()[0]).mode & 0o777).toBe(0o600);
-  expect((await spool.oldest()).records).toEqual([recordText(0)]);
+  expect((await spool.oldest()).records.texts()).toEqual([recordText(0)]);
   expect(await recordsIn(spool)).toEqual([recordText(0)]);
   expect([files(), spool.bytes]).toEqual([[], 0]);
 });
@@ -74,6 +74,17 @@ test("every segment carries its own definitions, once", async () => {
   expect(batches.map((batch) => batch.definitions.map(JSON.parse))).toEqual(
     Array(3).fill([{ question_id: "q_1", definition: { instructions: "Größe?" } }]),
   );
+});
+
+test("a batch is one JSON array, whatever the size of its segment", async () => {
+  const spool = await open();
+  for (const names of [["é".repeat(3_000_000), "after"], ["a", "b", "c"], ["short"]]) {
+    await Promise.all(names.map((name) => append(spool, name)));
+    const batch = await spool.oldest();
+    expect(JSON.parse(batch.records.json())).toEqual(names.map((name) => JSON.parse(recordText(name))));
+    await batch.remove();
+  }
+  await spool.close();
 });
 
 test("version 1 keeps opening", async () => {
@@ -101,10 +112,10 @@ describe("damage", () => {
       for (const mask of [0x01, 0x20, 0x80, bytes[offset] ^ 10]) {
         const flipped = Buffer.from(bytes);
         flipped[offset] ^= mask;
-        const { records, lostDecisions } = readLines(flipped.toString());
-        expect(all).toEqual(expect.arrayContaining(records));
-        expect(records.length).toBeGreaterThanOrEqual(3);
-        if (records.length === 3) expect(lostDecisions).toBeGreaterThan(0);
+        const { records, lostDecisions } = readLines(flipped);
+        expect(all).toEqual(expect.arrayContaining(records.texts()));
+        expect(records.count).toBeGreaterThanOrEqual(3);
+        if (records.count === 3) expect(lostDecisions).toBeGreaterThan(0);
       }
     }
   });
@@ -142,7 +153,7 @@ describe("no room", () => {
     expect(results.slice(kept)).not.toContain(true);
     expect(dropped).toEqual({ spool_full: (10 - kept) * 3 });
     const batch = await spool.oldest();
-    expect(batch.records).toEqual([...Array(kept).keys()].map(recordText));
+    expect(batch.records.texts()).toEqual([...Array(kept).keys()].map(recordText));
     await batch.remove();
     expect(await append(spool, 10)).toBe(true);
     await spool.close();

@@ -122,7 +122,7 @@ export function rawClient(base) {
 export function spooled(dataDir) {
   const folder = join(dataDir, "spool");
   return readdirSync(folder)
-    .flatMap((name) => readLines(readFileSync(join(folder, name), "utf8")).records)
+    .flatMap((name) => readLines(readFileSync(join(folder, name))).records.texts())
     .map((json) => JSON.parse(json));
 }
 

@@ -1,13 +1,18 @@
 import { sql } from "drizzle-orm";
 import { codeOf } from "../../errors.js";
-import type { Batch } from "../../spool/types.js";
 import type { Database } from "../database.js";
 
 const NO_PARTITION = "23514";
 
+export interface Records {
+  /** JSON texts, or one JSON array of them in bytes, which the driver sends as they are. */
+  records: string[] | Buffer;
+  definitions: string[];
+}
+
 /** Stores the records that are not stored yet, and returns how many decisions those hold. */
-export async function writeBatch(database: Database, batch: Pick<Batch, "records" | "definitions">): Promise<number> {
-  const records = `[${batch.records.join(",")}]`;
+export async function writeBatch(database: Database, batch: Records): Promise<number> {
+  const records = Array.isArray(batch.records) ? `[${batch.records.join(",")}]` : batch.records;
   const definitions = `[${batch.definitions.join(",")}]`;
   const write = async (): Promise<number> => {
     const [row] = await database.transaction((tx) =>
@@ -25,7 +30,7 @@ export async function writeBatch(database: Database, batch: Pick<Batch, "records
   }
 }
 
-async function createPartitions(database: Database, records: string): Promise<void> {
+async function createPartitions(database: Database, records: string | Buffer): Promise<void> {
   const weeks = await database.transaction((tx) =>
     tx.execute<{ week: string }>(sql`
       select distinct date_trunc('week', ts_of(request_id))::text as week
