@@ -76,8 +76,11 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
   // The upload.
 
   onUploadData(chunk: Buffer): void {
-    this.forwarding.onChunkSpent(chunk.length);
     this.callTap?.requestData(chunk);
+  }
+
+  onChunkStreamed(bytes: number): void {
+    this.forwarding.onChunkSpent(bytes);
   }
 
   onUploadEnd(): void {
@@ -106,6 +109,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
       exactHeaders: headers,
       body,
       idempotent: false,
+      blocking: false,
       headersTimeout: upstream.timeoutMs,
       bodyTimeout: upstream.timeoutMs,
     };

@@ -6,6 +6,8 @@ const BYTES_A_TURN = 128 * 1024;
 
 export interface UploadEvents {
   onUploadData(chunk: Buffer): void;
+  /** Not called for a body that came in one piece. */
+  onChunkStreamed(bytes: number): void;
   onUploadEnd(): void;
   onUploadTooLarge(): void;
   /** Called once, with the whole body if it came in one piece and else with a stream of it. */
@@ -54,6 +56,7 @@ export function relayUpload(request: IncomingMessage, maxBytes: number, events: 
       events.send(chunk);
       return;
     }
+    events.onChunkStreamed(chunk.length);
     push(chunk);
     if (received === length) push(null);
   });

@@ -2,6 +2,8 @@ import type { QuestionType } from "../formats/types.js";
 
 // Floating-point sums of decimals miss their exact value by far less than this.
 const SUM_SLACK = 1e-9;
+const LEAST_TOLERANCE = 0.001;
+const MOST_TOLERANCE = 0.1;
 
 export function areProbabilities(values: readonly unknown[]): values is number[] {
   return values.every((value) => typeof value === "number" && value >= 0 && value <= 1);
@@ -9,9 +11,10 @@ export function areProbabilities(values: readonly unknown[]): values is number[]
 
 /** Whether the sum misses 1 by no more than the vendor's rounding explains. */
 export function sumsToOne(probabilities: readonly number[]): boolean {
+  const miss = Math.abs(sum(probabilities) - 1) - SUM_SLACK;
+  if (miss <= LEAST_TOLERANCE) return true;
   const twoDecimals = probabilities.every((p) => Math.round(p * 100) / 100 === p);
-  const explained = probabilities.length * (twoDecimals ? 0.005 : 0.00005);
-  return Math.abs(sum(probabilities) - 1) <= Math.min(Math.max(explained, 0.001), 0.1) + SUM_SLACK;
+  return miss <= Math.min(probabilities.length * (twoDecimals ? 0.005 : 0.00005), MOST_TOLERANCE);
 }
 
 /** The likeliest answer (the first on a tie) and its share after renormalising. A noul is `[p, 1 - p]`. */

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../formats/json.js";
+import { type Json, type JsonObject, jsonEqual } from "../formats/json.js";
 import { storable } from "./text.js";
 
 const MAX_DEPTH = 256;
@@ -12,8 +12,14 @@ type Rewrite = (text: string) => string;
 /** An object's keys, and each in canonical order with the text that goes before its value. */
 interface Layout {
   keys: string[];
+  rewrite: Rewrite | undefined;
   members: [key: string, prefix: string][];
 }
+
+const MAX_LAYOUTS = 128;
+const MAX_LAYOUT_CHARACTERS = 4096;
+/** By their first key. An app's states, like the records of a list, keep their keys and change their values. */
+const recentLayouts = new Map<string | undefined, Layout>();
 
 /**
  * RFC 8785, after every string and key is rewritten, made storable and put in NFC.
@@ -33,8 +39,6 @@ export function writeCanonicalJson(value: Json, onPiece: (piece: string) => void
 
 class CanonicalWriter {
   private text = "";
-  /** The last layout at each depth: the records of a list nearly always share one. */
-  private readonly layouts: Layout[] = [];
 
   constructor(
     private readonly onPiece: (piece: string) => void,
@@ -67,7 +71,7 @@ class CanonicalWriter {
   }
 
   private writeObject(object: JsonObject, depth: number): void {
-    const { members } = this.layoutOf(Object.keys(object), depth);
+    const { members } = this.layoutOf(Object.keys(object));
     for (const [key, prefix] of members) {
       this.text += prefix;
       this.write(object[key] as Json, depth + 1);
@@ -75,9 +79,9 @@ class CanonicalWriter {
     this.text += members.length > 0 ? "}" : "{}";
   }
 
-  private layoutOf(keys: string[], depth: number): Layout {
-    const last = this.layouts[depth];
-    if (last?.keys.length === keys.length && last.keys.every((key, index) => key === keys[index])) return last;
+  private layoutOf(keys: string[]): Layout {
+    const last = recentLayouts.get(keys[0]);
+    if (last && last.rewrite === this.rewrite && jsonEqual(last.keys, keys)) return last;
     const named = keys.map((key) => ({ key, name: this.normalised(key) }));
     named.sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
     const members: Layout["members"] = [];
@@ -85,12 +89,18 @@ class CanonicalWriter {
       // Of keys that normalising made equal, the last stands.
       if (name !== named[index + 1]?.name) members.push([key, `${members.length > 0 ? "," : "{"}"${escaped(name)}":`]);
     });
-    const layout = { keys, members };
-    this.layouts[depth] = layout;
+    const layout = { keys, rewrite: this.rewrite, members };
+    if (recentLayouts.size >= MAX_LAYOUTS) recentLayouts.clear();
+    const characters = keys.reduce((total, key) => total + key.length + 1, 0);
+    if (characters <= MAX_LAYOUT_CHARACTERS) recentLayouts.set(keys[0], layout);
     return layout;
   }
 
   private writeString(value: string): void {
+    if (!this.rewrite && value.length <= PIECE_CHARACTERS && !NOT_PLAIN.test(value)) {
+      this.text += `"${value}"`;
+      return;
+    }
     const text = this.normalised(value);
     this.text += '"';
     let start = 0;

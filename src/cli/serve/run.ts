@@ -2,6 +2,7 @@ import type { Config } from "../../config/types.js";
 import { messageOf } from "../../errors.js";
 import { createLog } from "../../log.js";
 import { banner } from "./banner.js";
+import { collectYoungGarbageAlone } from "./collector.js";
 import { startService } from "./service.js";
 
 /** Serves until a signal, or the database's refusal of the first contact, ends it. */
@@ -28,6 +29,7 @@ export async function runServe(loadConfig: () => Promise<Config>): Promise<void>
     });
   });
   const service = await starting;
+  collectYoungGarbageAlone();
   console.log(banner(config, service.proxyUrl, service.adminUrl));
 
   const rejection = await Promise.race([signalled, service.rejected]);
