@@ -36,6 +36,7 @@ export async function loadConfig(flags: Flags, env: NodeJS.ProcessEnv): Promise<
   if (!isObject(inFile))
     throw new UserError(`${file}: expected a mapping of settings, such as \`listen: 127.0.0.1:8800\``);
 
+  const fileHasSettings = Object.keys(inFile).length > 0;
   const overrides: JsonObject = {};
   const sources = new Map<PropertyKey | undefined, string>();
   for (const { setting, flag, variable } of OVERRIDES) {
@@ -56,7 +57,7 @@ export async function loadConfig(flags: Flags, env: NodeJS.ProcessEnv): Promise<
     if (env.DECILOG_REQUIRE_DATABASE && !config.databaseUrl) {
       throw new UserError("set DATABASE_URL: with DECILOG_REQUIRE_DATABASE set, the embedded database is not used");
     }
-    return { ...config, file, secret: env.DECILOG_SECRET || undefined };
+    return { ...config, file, fileHasSettings, secret: env.DECILOG_SECRET || undefined };
   } catch (error) {
     if (!(error instanceof SettingError)) throw error;
     throw new UserError(`${sources.get(error.path[0]) ?? file}: ${error.message}`);

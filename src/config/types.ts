@@ -46,6 +46,7 @@ export interface Key {
 export interface Config {
   /** The file it was read from, if any. */
   file?: string;
+  fileHasSettings?: boolean;
   listen: Address;
   adminListen: Address;
   dataDir: string;

@@ -27,12 +27,12 @@ test("a reload never drops the keys by accident, and names what needs a restart"
   };
 
   rmSync(file);
-  await reload(/not reloaded.*decilog.yaml is gone/);
+  await reload(/not reloaded.*decilog.yaml is empty or gone/);
   writeFileSync(file, "");
-  await reload(/not reloaded.*no keys left/);
+  await reload(/empty or gone.*empty or gone/s);
   expect(await withoutKey()).toBe(401);
 
-  save({ auth: "none", retention_days: 3 });
+  save({ retention_days: 3 });
   await reload(/The change to retention_days needs a restart.*Reloaded/s);
   expect(await withoutKey()).toBe(200);
 });

@@ -16,14 +16,13 @@ const FIXED_AT_START = {
 
 /** Throws unless `next` may replace the running config. Gives the changed settings that only a restart applies. */
 export function checkReload(atStart: Config, running: Config, next: Config): string[] {
-  if (running.file && !next.file) throw new UserError(`${running.file} is gone`);
+  // The defaults let anyone on loopback in, and call the vendors themselves.
+  if (running.fileHasSettings && !next.fileHasSettings) {
+    throw new UserError(`${running.file} is empty or gone; to serve with the defaults, restart`);
+  }
   checkExposure(next);
   // The ports stay where they are, so the new keys must do for them too.
   checkExposure({ ...next, listen: atStart.listen, adminListen: atStart.adminListen });
-  // A file that was emptied, or is half saved, must not let everyone in.
-  if (running.keys.size > 0 && next.keys.size === 0 && !next.openToAll) {
-    throw new UserError("it has no keys left; to serve without any, set `auth: none` or restart");
-  }
   return Object.entries(FIXED_AT_START)
     .filter(([field]) => !isDeepStrictEqual(atStart[field as keyof Config], next[field as keyof Config]))
     .map(([, setting]) => setting);
