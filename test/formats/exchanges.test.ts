@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { FORMAT_NAMES } from "../../src/formats/index.js";
 import { startDecilog } from "../support/decilog.js";
+import { PATIENCE_MS } from "../support/patience.js";
 import { createDatabase, hasPostgres } from "../support/postgres.js";
 import { answering, call, startScriptedUpstream } from "../support/wire.js";
 
@@ -36,7 +37,7 @@ describe.each(hasPostgres ? ["embedded", "postgres"] : ["embedded"])("on %s", (k
         await call(proxy.url, `/${format}${upstream.on(answering(response))}${path}`, { body: request, headers }),
       );
     }
-    await vi.waitUntil(async () => (await proxy.metric("spool_bytes")) === 0, { timeout: 50_000 });
+    await vi.waitUntil(async () => (await proxy.metric("spool_bytes")) === 0, { timeout: PATIENCE_MS });
     stored = await proxy.sql("select * from decisions order by decision_id");
   });
 

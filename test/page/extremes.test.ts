@@ -1,6 +1,7 @@
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startDecilog } from "../support/decilog.js";
+import { PATIENCE_MS } from "../support/patience.js";
 import { findProgram } from "../support/programs.js";
 import { readPage } from "./read-page.js";
 
@@ -20,7 +21,7 @@ beforeAll(async () => {
   });
   [decision_id] = (await reply.json()).decision_ids;
   const isStored = async () => (await readPage(`${decilog.adminUrl}/decisions/${decision_id}`)).status === 200;
-  await vi.waitUntil(isStored, { timeout: 50_000, interval: 200 });
+  await vi.waitUntil(isStored, { timeout: PATIENCE_MS, interval: 200 });
 });
 afterAll(() => decilog?.stop());
 

@@ -91,7 +91,8 @@ describe("sql", () => {
     const ask = (seconds) =>
       runCli(["sql", `select count(*) from decisions, pg_sleep(${seconds})`, "--csv", "--data-dir", dataDir]);
     for (const result of await Promise.all([0, 0.5, 0].map(ask))) {
-      expect(result).toMatchObject({ code: 0, stdout: "count\n0\n", stderr: "" });
+      expect(result).toMatchObject({ code: 0, stdout: "count\n0\n" });
+      expect(result.stderr).toMatch(/^(Creating a new embedded database in .*\n)?$/);
     }
   });
 });
