@@ -158,6 +158,7 @@ begin
     perform erase_outcomes(array[row(null, f.project, f.external_ref)::call_name]);
   elsif f.tag_key is null then
     perform expire_outcomes(f.project, f.before);
+    delete from error_counts where ts < f.before and (f.project is null or project = f.project);
     delete from model_sightings where project not in (select distinct project from request_hours);
   end if;
 end $$;

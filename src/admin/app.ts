@@ -37,7 +37,7 @@ export function adminApp(parts: AdminParts): Hono<AdminEnv> {
   app.get("/openapi.json", (context) => context.json(openApiDocument));
   app.route("/", exchangesRoutes(recorder));
   app.route("/", outcomesRoutes(database));
-  app.route("/", pageRoutes({ database, registry, proxyUrl, log }));
+  app.route("/", pageRoutes({ database, proxyUrl, log }));
 
   app.onError((error, context) => errorReply(error, context, log));
   app.notFound((context) => {

@@ -12,7 +12,7 @@ All of the data is synthetic: an invented shop, and a mock in place of its model
   a silent upgrade          sorter-latest began to answer as sorter-2.4
   a drift                   refund_reason has turned to "damaged"
   an over-confident model   refund_fraud is right less often than it says
-  a burst of 429s           now, and every three minutes
+  a burst of 429s           two days ago, now, and every three minutes
 
 In another terminal:
 

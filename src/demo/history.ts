@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Config, Upstream } from "../config/types.js";
 import { parseDocument } from "../formats/body/document.js";
 import { buildRecord } from "../record/call-record.js";
@@ -5,11 +6,14 @@ import { identify } from "../record/definition.js";
 import { decisionId, mintRequestId } from "../record/ids.js";
 import { matchAnswers } from "../record/reply-summary.js";
 import { type RequestSummary, summariseRequest } from "../record/request-summary.js";
+import type { ErrorCount } from "../store/queries/store-error-counts.js";
 import type { InventedCall, Inventor } from "./invent.js";
 import { DESKS, type Desk, HISTORY_MS, HOUR_MS, LABEL_SOURCE, requestBody } from "./shop.js";
 
 const CALLS_PER_HOUR = DESKS.reduce((total, { callsPerDay }) => total + callsPerDay, 0) / 24;
 const LABEL_DELAY_MS = HOUR_MS / 4;
+const BURST_AGO_MS = 46 * HOUR_MS;
+const BURST_CALLS_BY_HOUR = [9, 41, 58, 33, 12, 4];
 
 export interface History {
   /** As the spool holds them, and so are the definitions. */
@@ -17,6 +21,7 @@ export interface History {
   definitions: string[];
   /** Newest first. */
   outcomes: object[];
+  errors: ErrorCount[];
 }
 
 /** The days before now. They cannot go through the proxy, which stamps every call with the present time. */
@@ -56,7 +61,19 @@ export function inventHistory(config: Config, inventor: Inventor): History {
       }
     }
   }
-  return { records, definitions: [...definitions], outcomes: outcomes.reverse() };
+  return { records, definitions: [...definitions], outcomes: outcomes.reverse(), errors: pastBurst(config, now) };
+}
+
+function pastBurst({ defaultProject }: Config, now: number): ErrorCount[] {
+  return BURST_CALLS_BY_HOUR.map((calls, hour) => ({
+    count_id: randomUUID(),
+    ts: new Date(now - BURST_AGO_MS + hour * HOUR_MS).toISOString(),
+    project: defaultProject.name,
+    upstream: (DESKS[0] as Desk).upstream,
+    reason: "status",
+    code: 429,
+    calls,
+  }));
 }
 
 /** Arrivals are random, and thickest in the afternoon. */

@@ -8,6 +8,7 @@ import type { Config } from "../config/types.js";
 import { startMock } from "../mock/server.js";
 import type { Database } from "../store/database.js";
 import { markSynthetic } from "../store/queries/page/synthetic.js";
+import { storeErrorCounts } from "../store/queries/store-error-counts.js";
 import { storeOutcomes } from "../store/queries/store-outcomes.js";
 import { writeBatch } from "../store/queries/write-batch.js";
 import { demoBanner } from "./banner.js";
@@ -44,8 +45,9 @@ export async function runDemo(startService: (config: Config) => Promise<Service>
   try {
     const inventor = new Inventor();
     const traffic = new LiveTraffic(mock, service, inventor);
-    const { records, definitions, outcomes } = inventHistory(config, inventor);
+    const { records, definitions, outcomes, errors } = inventHistory(config, inventor);
     await markSynthetic(database);
+    await storeErrorCounts(database, errors);
     await inBatches(records, CALLS_A_BATCH, signal, (batch) => writeBatch(database, { records: batch, definitions }));
     if (signal.aborted) return;
     await traffic.burst();

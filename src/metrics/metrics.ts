@@ -2,6 +2,7 @@ import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { Config } from "../config/types.js";
 import { DROP_REASONS, type DropReason } from "../spool/types.js";
 import { VERSION } from "../version.js";
+import { ErrorCounts } from "./error-counts.js";
 import { type Count, Counter } from "./instruments.js";
 import { UpstreamInstruments, UpstreamMeter } from "./upstream-meter.js";
 
@@ -12,6 +13,7 @@ const EVENT_LOOP_SAMPLE_MS = 100;
 
 export class Metrics {
   readonly registry = new Registry();
+  readonly errorCounts = new ErrorCounts();
   readonly databaseUp = this.gauge("database_up", "1 if the last contact with the database succeeded.");
   readonly secretMismatch = this.gauge("secret_mismatch", "1 if this replica's secret is not the database's.");
   readonly stored: Count = this.counter("records_stored", "Decisions committed to the database.").cell({});

@@ -134,7 +134,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
     this.status = status;
     this.resumeUpstream = resume;
     this.meter.replied(status);
-    if (status >= 400) this.meter.upstreamFailed("status", status);
+    if (status >= 400) this.forwarding.tap.upstreamFailed(this.route, "status", status);
     const head = { status, statusText: asSent(statusText), headers, contentLength };
     this.writer.start(head, this.callTap?.replyStart(status, headers));
 
@@ -190,7 +190,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
     const { upstream } = this.route;
     const failure = failureOf(cause, this.abortUpstream !== undefined);
     const error = upstreamError(upstream, failure, cause);
-    this.meter.upstreamFailed(failure, error.status);
+    this.forwarding.tap.upstreamFailed(this.route, failure, error.status);
     this.forwarding.warn(`${upstream.name} ${failure}`, { upstream: upstream.name, reason: failure }, error.message);
     this.abortUpstream = undefined;
     this.fail(error);

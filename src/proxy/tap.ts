@@ -47,7 +47,6 @@ export type UpstreamFailure = "timeout" | "connect" | "reset";
 /** Counts the calls to one upstream. */
 export interface CallMeter {
   replied(status: number): void;
-  upstreamFailed(reason: UpstreamFailure | "status", code: number): void;
   timed(upstreamMs: number, overheadMs: number): void;
 }
 
@@ -55,6 +54,7 @@ export interface CallMeter {
 export interface Tap {
   open(call: TappedCall): CallTap;
   meter(upstream: Upstream | undefined): CallMeter;
+  upstreamFailed(route: Route, reason: UpstreamFailure | "status", code: number): void;
   /** One of the proxy's own errors, as the clients of this upstream read errors. */
   errorBody(style: ErrorStyle | undefined, error: { code: string; message: string }): string;
 }

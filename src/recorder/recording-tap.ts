@@ -11,6 +11,10 @@ export function recordingTap(recorder: Recorder, metrics: Metrics): Tap {
   return {
     open: (call) => new CallRecording(recorder, call),
     meter: (upstream) => metrics.upstream(upstream?.name ?? "none"),
+    upstreamFailed({ project, upstream }, reason, code) {
+      metrics.upstream(upstream.name).upstreamFailed(reason, code);
+      metrics.errorCounts.add({ project: project.name, upstream: upstream.name, reason, code });
+    },
     errorBody(style = ANY_CLIENT, error) {
       const body = FORMATS[style.format].errorBody(error);
       return JSON.stringify(style.plainErrors ? { error: error.message, ...body } : body);

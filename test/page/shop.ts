@@ -2,8 +2,9 @@ import { hash } from "node:crypto";
 import { vi } from "vitest";
 import { startMock } from "../../src/mock/server.js";
 import { openDatabase } from "../../src/store/open.js";
+import { storeErrorCounts } from "../../src/store/queries/store-error-counts.js";
 import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
-import { call, choice, DAY, HOUR, noul, score, write } from "../sql/calls.js";
+import { call, choice, DAY, errorCount, HOUR, noul, score, write } from "../sql/calls.js";
 import { startDecilog } from "../support/decilog.js";
 import { PATIENCE_MS } from "../support/patience.js";
 
@@ -87,6 +88,7 @@ export async function startShop() {
     { decision_id: calls.withMarkup.id(), label: MARKUP, source: MARKUP },
   ]);
   await storeOutcomes(database, "clinic", [{ decision_id: calls.sure[0].id(), label: true, source: "clinic-notes" }]);
+  await storeErrorCounts(database, [errorCount({ at: Date.now() - 20 * DAY, reason: "timeout", code: 504, calls: 7 })]);
   await database.close();
 
   return {

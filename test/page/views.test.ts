@@ -179,14 +179,15 @@ describe("access", () => {
     expect((await open("/decisions?project=clinic")).status).toBe(403);
   });
 
-  test("upstream errors, which count all projects, need the scope metrics", async () => {
+  test("upstream errors are those of the key's project, in the period chosen", async () => {
     shop.mock.configure({ errorRate: 1, errorStatus: 429 });
-    await shop.ask("turned-away");
-    const operator = await open("/", "operator");
-    expect(operator.text).toContain("Upstream errors 1 since this process started");
-    expect(operator.rows("Upstream errors")).toEqual(["mock 429 Too Many Requests 1"]);
-    const { text } = await open("/");
-    expect(text).toContain("Upstream errors – needs the metrics scope");
+    await Promise.all([1, 2].map(() => shop.ask("turned-away")));
+    const errors = async (path, key?) => (await open(path, key)).rows("Upstream errors");
+    await expect.poll(() => errors("/")).toEqual(["mock 429 Too Many Requests 2"]);
+    expect(await errors("/?period=30d")).toEqual(["mock timeout 7", "mock 429 Too Many Requests 2"]);
+    expect((await open("/?period=30d")).text).toContain("Upstream errors 9 ");
+    const { text } = await open("/", "clinic");
+    expect(text).toContain("Upstream errors 0 ");
     expect(text).not.toContain("Too Many");
   });
 

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { likeliest } from "../../src/record/answer.js";
 import { identify } from "../../src/record/definition.js";
 import { decisionId, mintRequestId } from "../../src/record/ids.js";
@@ -62,6 +63,11 @@ export function call(answers, { at = Date.now(), ...fields } = {}) {
     questions: answers.map(([asked]) => asked),
     id: (position = 0) => decisionId(record.request_id, position),
   };
+}
+
+export function errorCount({ at = Date.now(), ...fields } = {}) {
+  const kind = { project: "shop", upstream: "mock", reason: "status", code: 429 };
+  return { count_id: randomUUID(), ts: new Date(at).toISOString(), ...kind, calls: 1, ...fields };
 }
 
 export function batchOf(calls) {

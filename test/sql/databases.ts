@@ -3,7 +3,7 @@ import { statistic } from "../../src/store/queries/statistics.js";
 import { hasPostgres, openTestDatabase } from "../support/postgres.js";
 
 const TABLES = `request_rows, decision_rows, series, questions, request_hours, decision_hours, model_sightings,
-  outcomes, labels, erasures, set_aside, settings`.split(",");
+  outcomes, labels, erasures, set_aside, settings, error_counts`.split(",");
 
 /** A database for the enclosing suite, emptied before each test unless `keep`. */
 export function useDatabase(kind = hasPostgres ? "postgres" : "embedded", { keep = false } = {}) {

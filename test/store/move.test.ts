@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { move } from "../../src/store/move/move.js";
+import { storeErrorCounts } from "../../src/store/queries/store-error-counts.js";
 import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
 import { isDatabasesSecret } from "../../src/store/secret-check.js";
 import { putAside } from "../../src/store/set-aside.js";
-import { call, choice, DAY, noul, seeded, write } from "../sql/calls.js";
+import { call, choice, DAY, errorCount, noul, seeded, write } from "../sql/calls.js";
 import { runCli } from "../support/decilog.js";
 import { createDatabase, hasPostgres, openTestDatabase, query } from "../support/postgres.js";
 
@@ -44,6 +45,7 @@ describe.skipIf(!hasPostgres)("move", () => {
       { external_ref: "not yet decided", question: "team", label: "other" },
     ]);
     await putAside(source, JSON.stringify({ ...calls[1].record, question_count: "x" }), [], "refused");
+    await storeErrorCounts(source, [errorCount({ calls: 3 })]);
     await isDatabasesSecret(source, "fingerprint");
     await run(source, "insert into erasures (before, reference_hash) values (now(), text_hash('forgotten'))");
   });
@@ -67,7 +69,7 @@ describe.skipIf(!hasPostgres)("move", () => {
     const checks = (await run(source, tables)).map(
       ({ tablename }) => `select count(*) as ${tablename} from ${tablename}`,
     );
-    for (const view of ["requests", "answers", "questions", "outcomes", "model_changes"]) {
+    for (const view of ["requests", "answers", "questions", "outcomes", "model_changes", "error_counts"]) {
       checks.push(`select sum(hashtext(v::text)) as ${view} from ${view} v`);
     }
     for (const check of checks) expect(await inTarget(check)).toEqual([...(await run(source, check))]);

@@ -50,7 +50,7 @@ export function pageRoutes({ log, ...parts }: PageParts & { log: Log }): Hono<Ad
     app.get(path, guard, async (context) => {
       const query = context.req.query();
       const projects = projectsShown(context.get("projects"), query);
-      const visit = { ...parts, config: context.get("config"), key: context.get("key"), projects, query };
+      const visit = { ...parts, config: context.get("config"), projects, query };
       const [shown, synthetic] = await Promise.all([
         view(visit, context.req.param("id") ?? ""),
         isSynthetic(parts.database),

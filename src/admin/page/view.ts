@@ -1,20 +1,17 @@
 import type { Child } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { Registry } from "prom-client";
-import type { Config, Key } from "../../config/types.js";
+import type { Config } from "../../config/types.js";
 import type { Database } from "../../store/database.js";
 import type { Query } from "./parameters.js";
 
 export interface PageParts {
   database: Database;
-  registry: Registry;
   proxyUrl: string;
 }
 
 /** All that a view may draw on. */
 export interface Visit extends PageParts {
   config: Config;
-  key: Key | undefined;
   /** The projects to show; undefined for all. Every query must be given them. */
   projects: string[] | undefined;
   query: Query;

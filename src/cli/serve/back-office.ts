@@ -1,8 +1,10 @@
 import type { RequestListener } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { type AdminParts, adminApp } from "../../admin/app.js";
 import type { ThrottledLog } from "../../log.js";
 import { watchDatabaseSignals } from "../../metrics/database-signals.js";
+import { keepSavingErrors } from "../../metrics/error-saving.js";
 import type { Metrics } from "../../metrics/metrics.js";
 import { type Store, startStore } from "../../store/store.js";
 import type { DataFolder } from "./data-folder.js";
@@ -19,6 +21,8 @@ interface Parts extends Omit<AdminParts, "database" | "registry"> {
 export function startBackOffice({ folder, metrics, warn, stopping, ...parts }: Parts): {
   store: Store;
   adminListener: RequestListener;
+  /** Resolves when all that waits is in the database, or at the deadline. */
+  drain(deadlineMs: number): Promise<unknown>;
 } {
   const store = startStore({
     config: parts.currentConfig(),
@@ -38,5 +42,8 @@ export function startBackOffice({ folder, metrics, warn, stopping, ...parts }: P
   });
   watchDatabaseSignals(store.database, metrics, warn, stopping);
   const app = adminApp({ ...parts, database: store.database, registry: metrics.registry });
-  return { store, adminListener: getRequestListener(app.fetch) };
+  const saveLastErrors = keepSavingErrors(metrics.errorCounts, store.database, warn);
+  const drain = (deadlineMs: number): Promise<unknown> =>
+    Promise.all([store.drain(deadlineMs), Promise.race([saveLastErrors(), sleep(deadlineMs, null, { ref: false })])]);
+  return { store, adminListener: getRequestListener(app.fetch), drain };
 }

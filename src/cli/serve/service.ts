@@ -70,7 +70,7 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   const { signal } = stopping;
   const isReady = (): boolean => !signal.aborted;
   const parts = { currentConfig, isReady, proxyUrl, recorder, log, folder, metrics, warn, stopping: signal };
-  const { store, adminListener } = startBackOffice(parts);
+  const { store, adminListener, drain } = startBackOffice(parts);
   admin.off("request", whileStarting).on("request", adminListener);
 
   return {
@@ -92,7 +92,7 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
       await sleep(delayMs);
       const cut = await proxy.close(callsMs);
       if (cut > 0) log.warn({ calls: cut }, `Cut ${cut} calls that outlasted \`shutdown.calls_s\`.`);
-      await store.drain(drainMs);
+      await drain(drainMs);
       admin.close();
       admin.closeAllConnections();
       await store.close();

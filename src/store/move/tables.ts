@@ -1,6 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Database, Transaction } from "../database.js";
 import { purgeSetAside } from "../queries/purge-set-aside.js";
+import { mergeErrorCounts } from "../queries/store-error-counts.js";
 
 const PAGE_ROWS = 2000;
 
@@ -32,6 +33,7 @@ export const COPIED_TABLES: CopiedTable[] = [
   },
   { name: "outcomes", key: "project, outcome_id", merge: mergeOutcomes },
   keepBoth("erasures", "erasure_id"),
+  { name: "error_counts", key: "count_id", merge: mergeErrorCounts },
   {
     // A first sighting outlives its call.
     name: "model_sightings",

@@ -147,6 +147,10 @@ export interface Statistics {
     Amounts & { project: string; upstream: string; model_served: string | null; key_name: string | null },
   ];
   request_latency: [Period & Stepped, Step & Latency];
+  error_totals: [
+    Period & Stepped,
+    Step & { project: string; upstream: string; reason: string; code: number; calls: number },
+  ];
   spend: [Period & Stepped & { split_by?: string }, Amounts & { name: string | null }];
   question_totals: [Partial<OfQuestion> & Stepped, Step & Volume];
   question_latency: [OfQuestion, Wording & Latency & { latency_sample: number }];

@@ -48,6 +48,7 @@ async function analyzeIfGrown(tx: Transaction): Promise<boolean> {
 async function expire(tx: Transaction, retentionDays: number): Promise<boolean> {
   const cutoff = sql`now() - ${retentionDays}::float8 * interval '24 hours'`;
   const purged = await purgeSetAside(tx, sql`ts < date_trunc('week', ${cutoff})`);
+  await tx.execute(sql`delete from error_counts where ts < date_trunc('week', ${cutoff})`);
   const [row] = await tx.execute<{ weeks: number }>(sql`select drop_weeks_before(${cutoff}) as weeks`);
   return purged > 0 || row?.weeks !== 0;
 }
