@@ -6,6 +6,7 @@ import { erase } from "../../src/store/queries/erase.js";
 import { storeErrorCounts } from "../../src/store/queries/store-error-counts.js";
 import { runUpkeep } from "../../src/store/queries/upkeep.js";
 import { runCli, startDecilog, tempFolder } from "../support/decilog.js";
+import { copyEmptyDatabase } from "../support/embedded-template.js";
 import { DAY, errorCount, HOUR } from "./calls.js";
 import { onBothDatabases } from "./databases.js";
 
@@ -55,6 +56,7 @@ onBothDatabases((db) => {
 
 test("a stop stores the last failures", async ({ onTestFinished }) => {
   const [mock, dataDir] = [await startMock({ errorRate: 1, errorStatus: 503 }), tempFolder()];
+  copyEmptyDatabase(dataDir);
   onTestFinished(() => mock.close().then(() => rmSync(dataDir, { recursive: true })));
   const decilog = await startDecilog({
     dataDir,

@@ -30,9 +30,9 @@ test("sql prints nothing of an earlier statement's rows, or of one that fails la
 });
 
 test("sql prints a result larger than its heap", async () => {
-  const query = `select n, repeat('x', 500) as text from (${numbers(150_000)}) t`;
-  const { code, stdout } = await sql(query, ["--json"], { nodeArgs: ["--max-old-space-size=48"] });
-  expect([code, JSON.parse(stdout).length]).toEqual([0, 150_000]);
+  const query = `select n, repeat('x', 500) as text from (${numbers(100_000)}) t`;
+  const { code, stdout } = await sql(query, ["--json"], { nodeArgs: ["--max-old-space-size=40"] });
+  expect([code, JSON.parse(stdout).length]).toEqual([0, 100_000]);
 });
 
 test("sql says so when a large result has nowhere to wait", async () => {

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stringify } from "yaml";
+import { copyEmptyDatabase } from "./embedded-template.js";
 
 const BINARY = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 
@@ -58,6 +59,7 @@ export async function startDecilog({ config = {}, env = {}, args = [], nodeArgs,
     database_url: databaseUrl,
     ...(databaseUrl === NO_DATABASE && { shutdown: { drain_s: 0, calls_s: 1 } }),
   };
+  if (!dataDir && !databaseUrl) copyEmptyDatabase(base.data_dir);
   const writeConfig = (settings) => writeFileSync(configFile, stringify({ ...base, ...settings }));
   writeConfig(config);
   const { child, printed, exited } = spawnCli(["serve", "--config", configFile, ...args], { env, nodeArgs });

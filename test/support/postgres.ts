@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { migrate } from "../../src/store/migrate.js";
 import { openDatabase } from "../../src/store/open.js";
 import { createDatabaseOn } from "./cluster.js";
+import { copyEmptyDatabase } from "./embedded-template.js";
 
 export { hasPostgres, query, startPostgres } from "./cluster.js";
 
@@ -16,6 +17,7 @@ export function createDatabase() {
 export async function openTestDatabase(kind) {
   const created = kind === "postgres" ? await createDatabase() : undefined;
   const dataDir = mkdtempSync(join(tmpdir(), "decilog-"));
+  if (!created) copyEmptyDatabase(dataDir);
   const database = openDatabase({ databaseUrl: created?.url, dataDir });
   await migrate(database);
   return {
