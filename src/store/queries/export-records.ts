@@ -1,5 +1,6 @@
 import { and, type SQL, sql } from "drizzle-orm";
 import type { Database } from "../database.js";
+import { walkIndexes } from "./walk-indexes.js";
 
 export const RECORD_COLUMNS = [
   "schema",
@@ -29,8 +30,6 @@ const COMPUTED: Partial<Record<(typeof RECORD_COLUMNS)[number], string>> = {
 };
 const FIELDS = sql.raw(RECORD_COLUMNS.map((column) => `${COMPUTED[column] ?? column} as "${column}"`).join(", "));
 
-// A merge or hash join would read the calls from the very first one again for each page.
-const BY_INDEX_PROBES = "set local enable_mergejoin = off; set local enable_hashjoin = off; set local jit = off";
 const PAGE_TIMEOUT_MS = 300_000;
 
 export interface ExportFilter {
@@ -48,22 +47,31 @@ export interface ExportFilter {
  */
 export async function* exportRecords(database: Database, filter: ExportFilter, size = 2000): AsyncGenerator<string[]> {
   const { from, to, project, question } = filter;
-  const wanted = and(
+  const inPeriod = and(
     from === undefined ? undefined : sql`ts >= ${from}::timestamptz`,
     to === undefined ? undefined : sql`ts < ${to}::timestamptz`,
+  );
+  const ofSeries = and(
     project === undefined ? undefined : sql`project = ${project}`,
     question === undefined ? undefined : sql`${question} in (question_id, question_name)`,
   );
+  // OFFSET 0 keeps each look-up a probe, so a page costs the same however much lies beyond it.
+  const seriesFilter =
+    ofSeries && sql`cross join lateral (select from series where series_id = d.series_id and ${ofSeries} offset 0) s`;
   let after: SQL | undefined;
   for (;;) {
     const query = sql`
       select to_json(record)::text as json
-      from (select * from decisions where ${and(sql`true`, wanted, after)} order by ts, decision_id limit ${size}) page
+      from (
+        select ts as page_ts, decision_id as page_id from decision_rows d ${seriesFilter}
+        where ${and(sql`true`, inPeriod, after)} order by ts, decision_id limit ${size}
+      ) page
+      cross join lateral (select * from decisions where ts = page_ts and decision_id = page_id offset 0) found
       cross join lateral (select ${FIELDS}) record
-      order by page.ts, page.decision_id`;
+      order by page_ts, page_id`;
     const rows = await database.transaction(
       async (tx) => {
-        await tx.execute(BY_INDEX_PROBES);
+        await walkIndexes(tx);
         return tx.execute<{ json: string }>(query);
       },
       { readOnly: true, timeoutMs: PAGE_TIMEOUT_MS },

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import type { Cost, PricedCall } from "../../record/cost.js";
 import type { CallRecord } from "../../record/types.js";
 import type { Database } from "../database.js";
+import { walkIndexes } from "./walk-indexes.js";
 
 export type StoredCall = PricedCall & Pick<CallRecord, "request_id" | "project" | "upstream" | "format" | "cost_usd">;
 
@@ -56,8 +57,9 @@ async function* callsIn(database: Database, scope: RepriceScope): AsyncGenerator
   const { from = "-infinity", to = "infinity", project, overwrite = false } = scope;
   for (let after = sql`true`; ; ) {
     const [page] = await database.transaction(
-      (tx) =>
-        tx.execute<{ calls: string }>(sql`
+      async (tx) => {
+        await walkIndexes(tx);
+        return tx.execute<{ calls: string }>(sql`
           select json_strip_nulls(coalesce(json_agg(page), '[]'))::text as calls from (
             select request_id, project, upstream, format, model_requested, model_served, input_tokens, cached_tokens,
               cache_write_tokens, output_tokens, billed_decisions, reported_cost_usd, cost_usd
@@ -65,7 +67,8 @@ async function* callsIn(database: Database, scope: RepriceScope): AsyncGenerator
             where ts >= ${from} and ts < ${to} and ${after} and (${overwrite} or cost_usd is null)
               and ${project === undefined ? sql`true` : sql`project = ${project}`}
             order by ts, request_id limit ${CHUNK_CALLS}
-          ) page`),
+          ) page`);
+      },
       { readOnly: true, timeoutMs: 0 },
     );
     const calls: StoredCall[] = JSON.parse(page?.calls as string);
