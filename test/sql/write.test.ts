@@ -159,6 +159,16 @@ onBothDatabases((db) => {
     expect(await db.count("pg_stats where tablename = 'decision_rows' and attname = 'ts'")).toBe(1);
   });
 
+  test("upkeep gives a new week its statistics, without waiting for autovacuum", async () => {
+    await write(db, traffic(4, 1000));
+    await runUpkeep(db, {});
+    await write(db, traffic(5, 1000, { end: Date.UTC(2020, 0, 8), span: DAY }));
+    const described = () =>
+      db.count("pg_stats where tablename ~ '_rows_20200106' and attname ~ '^(decision|request)_id'");
+    await runUpkeep(db, {});
+    expect(await described()).toBe(2);
+  });
+
   test("every relation, function and public column has a comment", async () => {
     const ours = "'decilog'::regnamespace";
     expect(

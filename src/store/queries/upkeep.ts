@@ -3,13 +3,14 @@ import type { Database, Transaction } from "../database.js";
 import { purgeSetAside } from "./purge-set-aside.js";
 
 const TIMEOUT_MS = 10 * 60_000;
+const NEW_WEEK_BYTES = 64 * 1024;
 
 /**
  * Does whatever is due, and says whether anything was. Of several replicas, one gets the lock, and those that come
  * after it find nothing due.
  */
 export async function runUpkeep(database: Database, { retentionDays }: { retentionDays?: number }): Promise<boolean> {
-  const chores = [createWeeks, analyzeIfGrown];
+  const chores = [createWeeks, analyzeIfGrown, analyzeNewWeeks];
   if (retentionDays !== undefined) chores.push((tx) => expire(tx, retentionDays));
   let worked = false;
   for (const chore of chores) {
@@ -43,6 +44,22 @@ async function analyzeIfGrown(tx: Transaction): Promise<boolean> {
     returning name`);
   if (due.length > 0) await tx.execute(sql`analyze request_rows, decision_rows`);
   return due.length > 0;
+}
+
+/** Until a week has statistics, a look-up by id expects thousands of its rows and joins whole tables to suit. */
+async function analyzeNewWeeks(tx: Transaction): Promise<boolean> {
+  const weeks = await tx.execute<{ name: string }>(sql`
+    select relname as name from pg_class
+    where relnamespace = 'decilog'::regnamespace and relkind = 'r' and relispartition
+      and reltuples <= 0 and pg_relation_size(oid) > ${NEW_WEEK_BYTES}`);
+  let analyzed = false;
+  for (const week of weeks.map(({ name }) => sql.identifier(name))) {
+    // An erasure leaves a week large and empty.
+    if ((await tx.execute(sql`select from ${week} limit 1`)).length === 0) continue;
+    await tx.execute(sql`analyze (skip_locked) ${week}`);
+    analyzed = true;
+  }
+  return analyzed;
 }
 
 async function expire(tx: Transaction, retentionDays: number): Promise<boolean> {
