@@ -168,12 +168,13 @@ begin atomic
 end;
 comment on function question_totals is 'Decisions and their share of the cost for each step, project, wording and served model.';
 
+-- The settings make it walk back from the newest row, and not read a busy question's whole history.
 create function question_latency(
   question text, since timestamptz default null, until timestamptz default null,
   projects text[] default null, model text default null
 ) returns table (
   project text, question_id text, model_served text, latency_sample bigint, p50_ms float8, p95_ms float8, p99_ms float8
-) stable set jit = off set work_mem = '64MB'
+) stable set jit = off set work_mem = '64MB' set enable_bitmapscan = off set random_page_cost = 1
 begin atomic
   select project, question_id, model_served, count(latency_ms),
     percentile_cont(0.5) within group (order by latency_ms),

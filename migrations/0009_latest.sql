@@ -43,17 +43,24 @@ begin
         then date_trunc('week', until - interval '1 ms', 'UTC')
       else until - span
     end;
-    span_series_ids := case when any_probability or reference is not null then series_ids else array(
-      select distinct h.series_id from decision_hours h
-      where h.ts >= hour_of(since) and h.ts < until and (series_ids is null or h.series_id = any (series_ids))
-        and may_hold(h, low, high)
-    ) end;
+    if any_probability or reference is not null then
+      span_series_ids := series_ids;
+    else
+      -- A row costs ten times as much through the index by series as in a scan, so that serves only a small share.
+      select case when 10 * coalesce(sum(h.decisions) filter (where wanted), 0) < sum(h.decisions)
+        then coalesce(array_agg(distinct h.series_id) filter (where wanted), '{}') end
+      into span_series_ids
+      from decision_hours h,
+        lateral (select (series_ids is null or h.series_id = any (series_ids)) and may_hold(h, low, high) as wanted) w
+      where h.ts >= hour_of(since) and h.ts < until;
+    end if;
 
     ids := ids || array(
       with candidates as not materialized (
         select d.decision_id, d.ts from decision_rows d
         where d.ts >= since and d.ts < until and (before_id is null or d.decision_id < before_id)
-          and (span_series_ids is null or d.series_id = any (span_series_ids))
+          and case when span_series_ids is not null then d.series_id = any (span_series_ids)
+            else series_ids is null or d.series_id + 0 = any (series_ids) end
           and (any_probability or d.probability between low and high)
       )
       select decision_id from (
