@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
 import { UserError } from "../errors.js";
@@ -18,14 +17,13 @@ async function moveAction(url: string | undefined, _options: object, command: Co
   if (!databaseUrl || !/^postgres(ql)?:\/\//.test(databaseUrl)) {
     throw new UserError("name the Postgres to fill: decilog move postgres://user:password@host/database");
   }
-  const [{ embeddedFolder }, { openDatabase }, { migrate }, { move }] = await Promise.all([
+  const [{ embeddedFolder }, { isYetToBeMade, openDatabase }, { migrate }, { move }] = await Promise.all([
     import("../store/embedded/host.js"),
     import("../store/open.js"),
     import("../store/migrate.js"),
     import("../store/move/move.js"),
   ]);
-  const folder = embeddedFolder(dataDir);
-  if (!existsSync(folder)) throw new UserError(`${dataDir} has no embedded database; check --data-dir`);
+  if (isYetToBeMade({ dataDir })) throw new UserError(`${dataDir} has no embedded database; check --data-dir`);
   const source = openDatabase({ dataDir });
   const target = openDatabase({ dataDir, databaseUrl });
   try {
@@ -36,7 +34,7 @@ async function moveAction(url: string | undefined, _options: object, command: Co
     console.log(
       stillInUse
         ? "The embedded database changed meanwhile: restart serve with DATABASE_URL set, then run this again."
-        : `Once serve runs with DATABASE_URL set, you can delete ${folder}.`,
+        : `Once serve runs with DATABASE_URL set, you can delete ${embeddedFolder(dataDir)}.`,
     );
   } catch (error) {
     throw inOneLine(error);

@@ -63,7 +63,7 @@ function deliveryOf({ statusCode: status = 0, headers }: http.IncomingMessage, b
   const reply = parse(body);
   // Another server's 200, such as a sign-in page, has recorded nothing.
   if (status < 300 && reply)
-    return { state: "accepted", rejected: reply?.rejected?.map(({ message }) => message) ?? [] };
+    return { state: "accepted", rejected: reply.rejected?.map(({ message }) => message) ?? [] };
   const message = `HTTP ${status}: ${reply?.error?.message ?? "is the url decilog's admin port?"}`;
   if (!WORTH_RETRYING.has(status)) return { state: "refused", message };
   return { state: "later", message, retryAfterMs: Number(headers["retry-after"]) * 1000 || 0 };

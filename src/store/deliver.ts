@@ -14,9 +14,12 @@ export async function deliver(database: Database, { records, definitions }: Batc
   /** Gives the reason if they are refused. */
   async function write(batch: Records): Promise<string | undefined> {
     try {
-      return void progress.stored(await writeBatch(database, batch));
+      progress.stored(await writeBatch(database, batch));
+      return undefined;
     } catch (error) {
-      return reasonOfRefusal(error) ?? Promise.reject(error);
+      const reason = reasonOfRefusal(error);
+      if (!reason) throw error;
+      return reason;
     }
   }
 
@@ -24,15 +27,18 @@ export async function deliver(database: Database, { records, definitions }: Batc
   async function writeHalves(refused: string[]): Promise<void> {
     const middle = Math.ceil(refused.length / 2);
     for (const half of [refused.slice(0, middle), refused.slice(middle)]) {
+      if (half.length === 0) continue;
       const used = usedBy(half, definitions);
-      const reason = half.length > 0 && (await write({ records: half, definitions: used }));
+      const reason = await write({ records: half, definitions: used });
       if (!reason) continue;
       if (half.length > 1) await writeHalves(half);
       else progress.setAside(await putAside(database, half[0] as string, used, reason), reason);
     }
   }
 
-  if (records.count > 0 && (await write({ records: records.json(), definitions }))) await writeHalves(records.texts());
+  if (records.count === 0) return;
+  const refusal = await write({ records: records.json(), definitions });
+  if (refusal) await writeHalves(records.texts());
 }
 
 /** A definition may be what is refused, and must not take down the records that do not use it. */
