@@ -41,6 +41,14 @@ test("one outcome or a thousand are committed to the key's project", async () =>
   expect(await db.count("outcomes where project = 'bank'")).toBe(1000);
 });
 
+test("an outcome with a misspelt field is rejected by name, and its neighbour is stored", async () => {
+  const misspelt = { ...outcome(1), observedAt: "2026-03-01T12:00:00Z" };
+  expect(await post({ outcomes: [outcome(), misspelt] })).toMatchObject({
+    status: 207,
+    body: { stored: 1, rejected: [{ index: 1, message: 'unknown field "observedAt"' }] },
+  });
+});
+
 test("any rejection makes it 207", async () => {
   expect(await post({ outcomes: [outcome(), {}] })).toMatchObject({
     status: 207,
