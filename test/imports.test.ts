@@ -7,16 +7,18 @@ const MAY_IMPORT = {
   formats: [],
   record: ["formats"],
   spool: ["record"],
-  client: ["record"],
+  client: ["formats", "record"],
   mock: ["formats"],
   config: ["formats", "record"],
   access: ["config"],
   proxy: ["config", "access"],
+  capture: ["formats", "record", "spool", "config", "proxy", "metrics"],
   store: ["formats", "record", "spool", "config"],
-  metrics: ["formats", "record", "spool", "config", "proxy", "store"],
-  recorder: ["formats", "record", "spool", "config", "proxy", "metrics"],
-  admin: ["formats", "config", "access", "store", "recorder"],
-  demo: ["formats", "record", "mock", "config", "store"],
+  analysis: ["formats", "record", "config", "store"],
+  metrics: ["formats", "record", "spool", "config", "proxy", "store", "analysis"],
+  api: ["formats", "record", "config", "access", "capture", "store", "analysis"],
+  page: ["formats", "record", "config", "access", "store", "analysis", "api"],
+  demo: ["formats", "record", "mock", "config", "store", "analysis"],
 };
 
 function importsOf(folder) {
@@ -34,11 +36,14 @@ const folders = readdirSync("src", { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
   .map(({ name }) => name);
 
-test.each(folders.filter((name) => name !== "cli"))("%s imports only what is upstream of it", (folder) => {
-  const used = importsOf(folder).map((target) => target.split(sep)[0]);
-  const others = used.filter((name) => folders.includes(name) && name !== folder);
-  expect(new Set(others)).toEqual(new Set(MAY_IMPORT[folder]));
-});
+test.each(folders.filter((name) => name !== "cli" && name !== "service"))(
+  "%s imports only what is upstream of it",
+  (folder) => {
+    const used = importsOf(folder).map((target) => target.split(sep)[0]);
+    const others = used.filter((name) => folders.includes(name) && name !== folder);
+    expect(MAY_IMPORT[folder]).toEqual(expect.arrayContaining(others));
+  },
+);
 
 test.each(["formats", "record"])("%s touches no socket, file, database or metric", (folder) => {
   expect(

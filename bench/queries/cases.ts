@@ -1,9 +1,9 @@
-import type { Database } from "../../src/store/database.js";
-import { readDrift } from "../../src/store/queries/drift.js";
-import { readReport } from "../../src/store/queries/report.js";
-import { readSignals } from "../../src/store/queries/signals.js";
-import type { Statistics } from "../../src/store/queries/statistic-types.js";
-import { type StatisticArguments, statistic } from "../../src/store/queries/statistics.js";
+import { readDrift } from "../../src/analysis/drift/gauge.js";
+import { readSignals } from "../../src/analysis/model-changes/latest.js";
+import { readReport } from "../../src/analysis/report/report.js";
+import type { Statistics } from "../../src/analysis/scope.js";
+import { type StatisticArguments, statistic } from "../../src/analysis/statistics.js";
+import type { Database } from "../../src/store/connection/database.js";
 import { DAY } from "../../test/sql/calls.js";
 import { DAYS } from "./history.js";
 

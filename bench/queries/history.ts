@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import type { Database } from "../../src/store/database.js";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
+import type { Database } from "../../src/store/connection/database.js";
 import { call, choice, DAY, noul, score, seeded, write } from "../../test/sql/calls.js";
 
 export const DAYS = 30;

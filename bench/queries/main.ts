@@ -1,10 +1,10 @@
 import { tmpdir } from "node:os";
 import { parseArgs } from "node:util";
 import { formatTable } from "../../src/cli/output/table.js";
-import type { Database } from "../../src/store/database.js";
-import { migrate } from "../../src/store/migrate.js";
-import { openDatabase } from "../../src/store/open.js";
-import { runUpkeep } from "../../src/store/queries/upkeep.js";
+import type { Database } from "../../src/store/connection/database.js";
+import { openDatabase } from "../../src/store/connection/open.js";
+import { migrate } from "../../src/store/schema/migrate.js";
+import { runUpkeep } from "../../src/store/upkeep/chores.js";
 import { timedPanels } from "../../test/monitoring/timed-panels.js";
 import { startPostgres } from "../../test/support/cluster.js";
 import { analyses, lookUps, type TimedQueries } from "./cases.js";

@@ -1,10 +1,10 @@
 import { Hono } from "hono";
 import { Registry } from "prom-client";
-import { type AdminEnv, authenticate } from "../../src/admin/auth.js";
-import { pageRoutes } from "../../src/admin/page/routes.js";
+import { type AdminEnv, authenticate } from "../../src/api/auth.js";
 import { resolveConfig } from "../../src/config/resolve.js";
 import { createLog } from "../../src/log.js";
-import type { Database } from "../../src/store/database.js";
+import { pageRoutes } from "../../src/page/routes.js";
+import type { Database } from "../../src/store/connection/database.js";
 import type { TimedQueries } from "./cases.js";
 
 /** Each view of the page, from its request to the last byte of its HTML. */

@@ -12,7 +12,7 @@ export function checkCommand(): Command {
       console.log(`upstreams  ${[...config.upstreams.keys()].join(", ")}`);
       console.log(`projects   ${[...config.projects.keys()].join(", ")}`);
       console.log(`keys       ${config.keys.size}`);
-      const { checkDatabase } = await import("../store/check.js");
+      const { checkDatabase } = await import("../store/schema/check.js");
       console.log(`database   ${await checkDatabase(config)}`);
     });
 }

@@ -8,7 +8,7 @@ export function demoCommand(): Command {
       for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stopping.abort());
       const [{ runDemo }, { startService }, { createLog }] = await Promise.all([
         import("../demo/run.js"),
-        import("./serve/service.js"),
+        import("../service/service.js"),
         import("../log.js"),
       ]);
       const log = await createLog("warn");

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { ExportFilter } from "../store/queries/export-records.js";
+import type { ExportFilter } from "../analysis/decisions/export-records.js";
 import { dateOrderOption, fromOption, timeZoneOption, toOption } from "./date-options.js";
 import { write } from "./output/write.js";
 import { type PeriodFlags, periodIn } from "./period.js";
@@ -19,7 +19,7 @@ export function exportCommand(): Command {
     .addOption(dateOrderOption())
     .action(async (flags: Flags, command: Command) => {
       const filter = { ...flags, ...periodIn(flags) };
-      const { exportRecords, RECORD_COLUMNS } = await import("../store/queries/export-records.js");
+      const { exportRecords, RECORD_COLUMNS } = await import("../analysis/decisions/export-records.js");
       const { csvLines } = await import("./output/csv.js");
       const parsed = (page: string[]): object[] => page.map((json) => JSON.parse(json));
       await withDatabase(command, async (database) => {

@@ -17,13 +17,13 @@ async function moveAction(url: string | undefined, _options: object, command: Co
   if (!databaseUrl || !/^postgres(ql)?:\/\//.test(databaseUrl)) {
     throw new UserError("name the Postgres to fill: decilog move postgres://user:password@host/database");
   }
-  const [{ embeddedFolder }, { isYetToBeMade, openDatabase }, { migrate }, { move }] = await Promise.all([
+  const [{ embeddedFolder }, { isMissingEmbedded, openDatabase }, { migrate }, { move }] = await Promise.all([
     import("../store/embedded/host.js"),
-    import("../store/open.js"),
-    import("../store/migrate.js"),
+    import("../store/connection/open.js"),
+    import("../store/schema/migrate.js"),
     import("../store/move/move.js"),
   ]);
-  if (isYetToBeMade({ dataDir })) throw new UserError(`${dataDir} has no embedded database; check --data-dir`);
+  if (isMissingEmbedded({ dataDir })) throw new UserError(`${dataDir} has no embedded database; check --data-dir`);
   const source = openDatabase({ dataDir });
   const target = openDatabase({ dataDir, databaseUrl });
   try {

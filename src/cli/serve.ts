@@ -9,7 +9,7 @@ export function serveCommand(): Command {
     .option("--listen <host:port>", "the proxy's address (default: $DECILOG_LISTEN, else 127.0.0.1:8800)")
     .option("--admin-listen <host:port>", "the admin address (default: $DECILOG_ADMIN_LISTEN, else 127.0.0.1:8801)")
     .action(async (_options, command: Command) => {
-      const { runServe } = await import("./serve/run.js");
+      const { runServe } = await import("../service/run.js");
       await runServe(() => configFor(command));
     });
 }

@@ -9,7 +9,7 @@ export function setAsideCommand(): Command {
     .command("list", { isDefault: true })
     .description("list them, each with the database's reason")
     .action(async (_options: object, command: Command) => {
-      const { listSetAside } = await import("../store/set-aside.js");
+      const { listSetAside } = await import("../store/set-aside/set-aside.js");
       const entries = await withDatabase(command, listSetAside);
       console.log(entries.length === 0 ? "Nothing is set aside." : formatTable(entries));
     });
@@ -22,7 +22,7 @@ export function setAsideCommand(): Command {
 }
 
 async function replayAction(named: string[], _options: object, command: Command): Promise<void> {
-  const { listSetAside, replay } = await import("../store/set-aside.js");
+  const { listSetAside, replay } = await import("../store/set-aside/set-aside.js");
   await withDatabase(command, async (database) => {
     const all = new Set((await listSetAside(database)).map((entry) => entry.request_id));
     const ids = named.length > 0 ? new Set(named.map((id) => id.toLowerCase())) : all;

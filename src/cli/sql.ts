@@ -1,11 +1,11 @@
 import { text as readText } from "node:stream/consumers";
 import { Command, Option } from "commander";
 import { UserError } from "../errors.js";
-import type { StatementResult } from "../store/run-statement.js";
+import type { StatementResult } from "../store/statement/run-statement.js";
+import { counted } from "./output/figures.js";
 import { formatTable } from "./output/table.js";
 import { terminalSafe } from "./output/text.js";
 import { write } from "./output/write.js";
-import { counted } from "./records/figures.js";
 import { withDatabase } from "./with-database.js";
 
 export function sqlCommand(): Command {
@@ -20,7 +20,7 @@ export function sqlCommand(): Command {
       .action(async (argument: string, options: { json?: boolean; csv?: boolean }, command: Command) => {
         const query = argument === "-" ? await readText(process.stdin) : argument;
         if (!query.trim()) throw new UserError("the query is empty");
-        const { runStatement } = await import("../store/run-statement.js");
+        const { runStatement } = await import("../store/statement/run-statement.js");
         // Printing comes after closing, so that a slow reader does not hold the embedded database.
         const result = await withDatabase(command, (database) => runStatement(database, query, options.json === true));
         if (options.json) await printJson(result);

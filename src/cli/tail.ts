@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, InvalidArgumentError } from "commander";
-import type { FollowedDecision, Follower, FollowFilter } from "../store/follower.js";
-import { DatabaseUnavailable } from "../store/unavailable.js";
+import type { FollowedDecision, Follower, FollowFilter } from "../analysis/decisions/follower.js";
+import { DatabaseUnavailable } from "../store/connection/unavailable.js";
 import { terminalSafe } from "./output/text.js";
 import { withDatabase } from "./with-database.js";
 
@@ -20,7 +20,7 @@ export function tailCommand(): Command {
     .option("--project <name>", "only this project")
     .option("--json", "print JSON Lines")
     .action(async (options: TailOptions, command: Command) => {
-      const { Follower } = await import("../store/follower.js");
+      const { Follower } = await import("../analysis/decisions/follower.js");
       const print = (decisions: FollowedDecision[]): void => {
         const lines = decisions.map((decision) =>
           terminalSafe(options.json ? JSON.stringify(decision) : line(decision)),

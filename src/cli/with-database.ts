@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { PostgresError } from "postgres";
 import type { Config } from "../config/types.js";
 import { UserError } from "../errors.js";
-import type { Database } from "../store/database.js";
+import type { Database } from "../store/connection/database.js";
 import { terminalSafe } from "./output/text.js";
 import { configFor } from "./settings.js";
 
@@ -13,12 +13,12 @@ type Work<T> = (database: Database, config: Config, applied: string[]) => Promis
  * A new embedded database often means a wrong folder or a missing `DATABASE_URL`, so it is never made in silence.
  */
 export async function withDatabase<T>(command: Command, work: Work<T>, { mustExist = false } = {}): Promise<T> {
-  const [config, { databaseName, isYetToBeMade, openDatabase }, { migrate }] = await Promise.all([
+  const [config, { databaseName, isMissingEmbedded, openDatabase }, { migrate }] = await Promise.all([
     configFor(command),
-    import("../store/open.js"),
-    import("../store/migrate.js"),
+    import("../store/connection/open.js"),
+    import("../store/schema/migrate.js"),
   ]);
-  if (isYetToBeMade(config)) {
+  if (isMissingEmbedded(config)) {
     if (mustExist) throw new UserError(`there is no ${databaseName(config)}; check --data-dir or DATABASE_URL`);
     console.error(`Creating a new ${databaseName(config)}.`);
   }

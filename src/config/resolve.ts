@@ -54,9 +54,20 @@ export function resolveConfig(raw: unknown): Config {
 
 function projectsOf({ projects = {} }: Settings): Map<string, Project> {
   const resolved = new Map<string, Project>();
-  for (const [name, { upstream, proxy_max_body_mb, prices = {} }] of Object.entries(projects)) {
+  for (const [name, settings] of Object.entries(projects)) {
+    const { upstream, proxy_max_body_mb, prices = {}, link, gates, shadows } = settings;
     const maxBodyBytes = proxy_max_body_mb === undefined ? undefined : bytes(proxy_max_body_mb);
-    resolved.set(name, { name, upstream, maxBodyBytes, prices: new Map(Object.entries(prices)) });
+    resolved.set(name, {
+      name,
+      upstream,
+      maxBodyBytes,
+      prices: new Map(Object.entries(prices)),
+      keepTags: settings.keep_tags,
+      hidesWording: settings.wording === "hash",
+      link,
+      gates: gates && new Map(Object.entries(gates)),
+      shadows,
+    });
   }
   if (resolved.size === 0) resolved.set(DEFAULTS.project, { name: DEFAULTS.project, prices: new Map() });
   return resolved;

@@ -2,51 +2,16 @@ import * as z from "zod";
 import { UserError } from "../errors.js";
 import { FORMAT_NAMES } from "../formats/index.js";
 import { LOG_LEVELS } from "../log.js";
+import { amount, expected, name, oneOf, positive, seconds, section, text, wholeFrom } from "./fields.js";
+import { gates } from "./gates.js";
 import { PRESET_NAMES } from "./presets.js";
-import { NAME, SCOPES } from "./types.js";
+import { shadows } from "./shadows.js";
+import { SCOPES } from "./types.js";
 
 /** The first segments of vendors' own paths, and the names that records and metrics use for no upstream. */
 const RESERVED_NAMES = ["p", "v1", "api", "alpha", "in-process", "none"];
-const MAX_TIMER_SECONDS = 86_400;
 /** Much further back, Postgres has no dates. */
 const MAX_RETENTION_DAYS = 1_000_000;
-
-const expected = (what: string): { error: string } => ({ error: `expected ${what}` });
-
-/** `${VAR}` can only stand in a string, so a number may come as one. */
-function number(what: string, isValid: (value: number) => boolean): z.ZodType<number> {
-  const fromText = (value: unknown): unknown => (typeof value === "string" && value.trim() ? Number(value) : value);
-  return z.preprocess(fromText, z.number(expected(what)).refine(isValid, expected(what)));
-}
-
-/**
- * In YAML, a key with nothing after it is null. It means the same as leaving the key out. An unknown one is still an
- * error: that is what `{ url:http://a }` and the `042` of `{ input: 0,042 }` become.
- */
-function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
-  const withoutNulls = (value: unknown): unknown =>
-    typeof value === "object" && !Array.isArray(value)
-      ? Object.fromEntries(
-          Object.entries(value ?? {}).filter(([key, item]) => item !== null || !Object.hasOwn(shape, key)),
-        )
-      : value;
-  const known = Object.keys(shape).join(", ");
-  const error = (issue: { code?: string }): string =>
-    issue.code === "unrecognized_keys" ? `unknown setting; expected one of ${known}` : `expected a mapping of ${known}`;
-  return z.preprocess(withoutNulls, z.strictObject(shape, { error })) as never;
-}
-
-function oneOf<T extends string>(values: readonly T[]): z.ZodType<T> {
-  return z.enum(values, expected(`one of ${values.join(", ")}`));
-}
-
-const text = z.string(expected("text")).min(1, expected("text that is not empty"));
-const name = z.string(expected(NAME.description)).regex(NAME.pattern, expected(NAME.description));
-const amount = number("a number, 0 or more", (value) => value >= 0);
-const positive = number("a number above 0", (value) => value > 0);
-const seconds = number(`seconds, from 0 to ${MAX_TIMER_SECONDS}`, (value) => value >= 0 && value <= MAX_TIMER_SECONDS);
-const wholeFrom = (least: number): z.ZodType<number> =>
-  number(`a whole number, ${least} or more`, (value) => Number.isInteger(value) && value >= least);
 
 const address = z.coerce
   .string()
@@ -94,7 +59,21 @@ const upstreamName = name.refine(
   expected(`a name other than ${RESERVED_NAMES.join(", ")}`),
 );
 
-const project = section({ upstream: name.optional(), proxy_max_body_mb: positive.optional(), prices });
+const link = text.refine(
+  (value) => /^https?:\/\/[^/?#{]+[/?#]/i.test(value) && value.includes("{external_ref}"),
+  expected("an http:// or https:// URL with {external_ref} after its host"),
+);
+
+const project = section({
+  upstream: name.optional(),
+  proxy_max_body_mb: positive.optional(),
+  prices,
+  keep_tags: z.array(text.regex(/^[\w.-]{1,64}$/, expected("a tag's key")), expected("a list of tag keys")).optional(),
+  wording: oneOf(["text", "hash"]).optional(),
+  link: link.optional(),
+  gates: gates.optional(),
+  shadows: shadows.optional(),
+});
 
 const key = section({
   name,

@@ -35,6 +35,34 @@ export interface Project {
   upstream?: string;
   maxBodyBytes?: number;
   prices: PriceTable;
+  /** Tags that stay on a call when it is erased by its reference or by another tag. */
+  keepTags?: readonly string[];
+  /** `wording: hash`: the text of questions is kept out of the spool and the database. */
+  hidesWording?: boolean;
+  /** The URL of an item, with `{external_ref}` in it. */
+  link?: string;
+  /** By question or family. */
+  gates?: ReadonlyMap<string, Gate>;
+  shadows?: readonly Shadow[];
+}
+
+/** One figure for all answers, or one for each answer named. */
+export type ByAnswer = number | Record<string, number>;
+
+export interface Gate {
+  model: string;
+  question_id?: string;
+  threshold: ByAnswer;
+  max_error?: ByAnswer;
+  audit?: number;
+}
+
+export interface Shadow {
+  upstream: string;
+  model: string;
+  share: number;
+  questions?: string[];
+  max_usd_per_day?: number;
 }
 
 export interface Key {

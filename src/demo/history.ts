@@ -6,7 +6,7 @@ import { identify } from "../record/definition.js";
 import { decisionId, mintRequestId } from "../record/ids.js";
 import { matchAnswers } from "../record/reply-summary.js";
 import { type RequestSummary, summariseRequest } from "../record/request-summary.js";
-import type { ErrorCount } from "../store/queries/store-error-counts.js";
+import type { ErrorCount } from "../store/ingest/store-error-counts.js";
 import type { InventedCall, Inventor } from "./invent.js";
 import { DESKS, type Desk, HISTORY_MS, HOUR_MS, LABEL_SOURCE, requestBody } from "./shop.js";
 

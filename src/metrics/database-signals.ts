@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Gauge } from "prom-client";
+import { readDrift } from "../analysis/drift/gauge.js";
+import { readSignals } from "../analysis/model-changes/latest.js";
 import { messageOf } from "../errors.js";
 import type { ThrottledLog } from "../log.js";
-import type { Database } from "../store/database.js";
-import { readDrift } from "../store/queries/drift.js";
-import { readSignals } from "../store/queries/signals.js";
-import { DatabaseUnavailable } from "../store/unavailable.js";
+import type { Database } from "../store/connection/database.js";
+import { DatabaseUnavailable } from "../store/connection/unavailable.js";
 import type { Metrics } from "./metrics.js";
 
 const MODEL_CHANGES_EVERY_MS = 4000;

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { ErrorCount } from "../store/queries/store-error-counts.js";
+import type { ErrorCount } from "../store/ingest/store-error-counts.js";
 
 const HOUR_MS = 3_600_000;
 

@@ -1,8 +1,8 @@
 import { messageOf } from "../errors.js";
 import type { ThrottledLog } from "../log.js";
-import type { Database } from "../store/database.js";
-import { storeErrorCounts } from "../store/queries/store-error-counts.js";
-import { DatabaseUnavailable } from "../store/unavailable.js";
+import type { Database } from "../store/connection/database.js";
+import { DatabaseUnavailable } from "../store/connection/unavailable.js";
+import { storeErrorCounts } from "../store/ingest/store-error-counts.js";
 import type { ErrorCounts } from "./error-counts.js";
 
 const EVERY_MS = 1000;

@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
-import type { Database } from "./database.js";
-import { settings } from "./schema.js";
+import type { Database } from "./connection/database.js";
+import { settings } from "./schema/tables.js";
 
 const NAME = "secret_fingerprint";
 

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { readOutcome } from "../../src/analysis/outcomes/read-outcome.js";
 import { createClient } from "../../src/client/index.js";
-import { readOutcome } from "../../src/store/queries/read-outcome.js";
 
 const exchange = { request: { questions: { a: { type: "noul" } } }, response: {}, model: "acme/triage@abc" };
 

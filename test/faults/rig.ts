@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { startMock } from "../../src/mock/server.js";
-import { openDatabase } from "../../src/store/open.js";
+import { openDatabase } from "../../src/store/connection/open.js";
 import { freePort } from "../support/cluster.js";
 import { startDecilog, tempFolder } from "../support/decilog.js";
 import { startFaultRelay } from "../support/fault-relay.js";

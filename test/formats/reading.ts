@@ -1,6 +1,6 @@
+import { runJob } from "../../src/capture/reading/job.js";
 import { createIdentifier } from "../../src/record/definition.js";
 import { stateKeyFor } from "../../src/record/state-hash.js";
-import { runJob } from "../../src/recorder/reading/job.js";
 
 const identifier = createIdentifier();
 const stateKey = stateKeyFor("trimset-test-secret-do-not-use", "0193f0a2-7c4e-7b1a-9d2e-5f6a7b8c9d0e");

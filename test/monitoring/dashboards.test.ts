@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { dashboardFiles } from "../../monitoring/dashboards/files.js";
-import { migrate } from "../../src/store/migrate.js";
-import { openDatabase } from "../../src/store/open.js";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
+import { openDatabase } from "../../src/store/connection/open.js";
+import { migrate } from "../../src/store/schema/migrate.js";
 import { hasComposePostgres, startComposePostgres } from "../docker/compose-postgres.js";
 import { call, choice, DAY, HOUR, write } from "../sql/calls.js";
 import { query } from "../support/postgres.js";

@@ -1,6 +1,6 @@
 import Papa from "papaparse";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { exportRecords } from "../../src/store/queries/export-records.js";
+import { exportRecords } from "../../src/analysis/decisions/export-records.js";
 import { call, choice, DAY, noul, write } from "../sql/calls.js";
 import { runCli } from "../support/decilog.js";
 import { hasPostgres, openTestDatabase } from "../support/postgres.js";

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { vi } from "vitest";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import { startMock } from "../../src/mock/server.js";
-import { openDatabase } from "../../src/store/open.js";
-import { storeErrorCounts } from "../../src/store/queries/store-error-counts.js";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
+import { openDatabase } from "../../src/store/connection/open.js";
+import { storeErrorCounts } from "../../src/store/ingest/store-error-counts.js";
 import { call, choice, DAY, errorCount, HOUR, noul, score, write } from "../sql/calls.js";
 import { startDecilog } from "../support/decilog.js";
 import { PATIENCE_MS } from "../support/patience.js";

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { likeliest } from "../../src/record/answer.js";
 import { identify } from "../../src/record/definition.js";
 import { decisionId, mintRequestId } from "../../src/record/ids.js";
-import { writeBatch } from "../../src/store/queries/write-batch.js";
+import { writeBatch } from "../../src/store/ingest/write-batch.js";
 
 export const HOUR = 3_600_000;
 export const DAY = 24 * HOUR;

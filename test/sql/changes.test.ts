@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { countErasable, erase } from "../../src/store/queries/erase.js";
-import { reprice } from "../../src/store/queries/reprice.js";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
-import { runUpkeep } from "../../src/store/queries/upkeep.js";
-import { setAside } from "../../src/store/schema.js";
+import { reprice } from "../../src/analysis/cost/reprice.js";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
+import { countErasable, erase } from "../../src/store/erasure/erase.js";
+import { setAside } from "../../src/store/schema/tables.js";
+import { runUpkeep } from "../../src/store/upkeep/chores.js";
 import { call, DAY, FRAUD, noul, traffic, write } from "./calls.js";
 import { expectSummariesRight, onBothDatabases } from "./databases.js";
 

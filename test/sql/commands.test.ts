@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import { runCli, tempFolder } from "../support/decilog.js";
 import { call, FRAUD, noul, write } from "./calls.js";
 import { useDatabase } from "./databases.js";

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { erase } from "../../src/store/queries/erase.js";
-import { reprice } from "../../src/store/queries/reprice.js";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
-import { runUpkeep } from "../../src/store/queries/upkeep.js";
+import { reprice } from "../../src/analysis/cost/reprice.js";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
+import { erase } from "../../src/store/erasure/erase.js";
+import { runUpkeep } from "../../src/store/upkeep/chores.js";
 import { hasPostgres } from "../support/postgres.js";
 import { clearOfWeeksEnd } from "../support/week.js";
 import { call, DAY, FRAUD, noul, traffic, write } from "./calls.js";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect } from "vitest";
-import { statistic } from "../../src/store/queries/statistics.js";
+import { statistic } from "../../src/analysis/statistics.js";
 import { hasPostgres, openTestDatabase } from "../support/postgres.js";
 
 const TABLES = `request_rows, decision_rows, series, questions, request_hours, decision_hours, model_sightings,

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import { Hono } from "hono";
 import { expect, test } from "vitest";
-import { authenticate } from "../../src/admin/auth.js";
-import { errorReply } from "../../src/admin/errors.js";
-import { outcomesRoutes } from "../../src/admin/outcomes.js";
+import { authenticate } from "../../src/api/auth.js";
+import { errorReply } from "../../src/api/errors.js";
+import { outcomesRoutes } from "../../src/api/outcomes.js";
 import { resolveConfig } from "../../src/config/resolve.js";
-import { openDatabase } from "../../src/store/open.js";
+import { openDatabase } from "../../src/store/connection/open.js";
 import { NO_DATABASE } from "../support/decilog.js";
 import { useDatabase } from "./databases.js";
 

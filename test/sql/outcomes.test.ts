@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import { call, choice, FRAUD, noul, seeded, TEAM, traffic, URGENCY, write } from "./calls.js";
 import { onBothDatabases } from "./databases.js";
 

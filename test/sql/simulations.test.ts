@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import { likeliest } from "../../src/record/answer.js";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
 import { call, DAY, distribution, FRAUD, noul, seeded, TEAM, URGENCY, write } from "./calls.js";
 import { useDatabase } from "./databases.js";
 import { mean, psiOf, sum } from "./reference.js";

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { readDrift } from "../../src/store/queries/drift.js";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
+import { readDrift } from "../../src/analysis/drift/gauge.js";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import { call, choice, DAY, distribution, FRAUD, HOUR, noul, seeded, traffic, write } from "./calls.js";
 import { onBothDatabases } from "./databases.js";
 import { binOf, clopperPearson, decisionsOf, mean, percentile, psiOf, sum } from "./reference.js";

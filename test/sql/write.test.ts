@@ -1,10 +1,10 @@
 import { is } from "drizzle-orm";
 import { PgTable, PgView } from "drizzle-orm/pg-core";
 import { expect, test } from "vitest";
-import { readSignals } from "../../src/store/queries/signals.js";
-import { runUpkeep } from "../../src/store/queries/upkeep.js";
-import { writeBatch } from "../../src/store/queries/write-batch.js";
-import * as schema from "../../src/store/schema.js";
+import { readSignals } from "../../src/analysis/model-changes/latest.js";
+import { writeBatch } from "../../src/store/ingest/write-batch.js";
+import * as schema from "../../src/store/schema/tables.js";
+import { runUpkeep } from "../../src/store/upkeep/chores.js";
 import { clearOfWeeksEnd } from "../support/week.js";
 import { batchOf, call, choice, DAY, FRAUD, HOUR, noul, TEAM, traffic, URGENCY, write } from "./calls.js";
 import { expectSummariesRight, onBothDatabases } from "./databases.js";

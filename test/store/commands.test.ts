@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { putAside } from "../../src/store/set-aside.js";
+import { putAside } from "../../src/store/set-aside/set-aside.js";
 import { batchOf, call, choice, noul, write } from "../sql/calls.js";
 import { runCli, spawnCli, tempFolder } from "../support/decilog.js";
 import { openTestDatabase } from "../support/postgres.js";

@@ -7,9 +7,9 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import postgres from "postgres";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { openDatabase } from "../../src/store/connection/open.js";
+import { DatabaseUnavailable, DatabaseUnusable } from "../../src/store/connection/unavailable.js";
 import { POSTGRES_MAJOR } from "../../src/store/embedded/version.js";
-import { openDatabase } from "../../src/store/open.js";
-import { DatabaseUnavailable, DatabaseUnusable } from "../../src/store/unavailable.js";
 import { findProgram } from "../support/programs.js";
 
 const psql = findProgram("psql");

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { Follower } from "../../src/store/follower.js";
+import { Follower } from "../../src/analysis/decisions/follower.js";
 import { call, noul, write } from "../sql/calls.js";
 import { hasPostgres, openTestDatabase } from "../support/postgres.js";
 

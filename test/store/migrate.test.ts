@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { migrate } from "../../src/store/migrate.js";
-import { openDatabase } from "../../src/store/open.js";
+import { openDatabase } from "../../src/store/connection/open.js";
+import { migrate } from "../../src/store/schema/migrate.js";
 import { createDatabase, hasPostgres, query } from "../support/postgres.js";
 
 const ALL = readdirSync("migrations").sort();

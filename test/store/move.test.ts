@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
+import { storeErrorCounts } from "../../src/store/ingest/store-error-counts.js";
 import { move } from "../../src/store/move/move.js";
-import { storeErrorCounts } from "../../src/store/queries/store-error-counts.js";
-import { storeOutcomes } from "../../src/store/queries/store-outcomes.js";
 import { isDatabasesSecret } from "../../src/store/secret-check.js";
-import { putAside } from "../../src/store/set-aside.js";
+import { putAside } from "../../src/store/set-aside/set-aside.js";
 import { call, choice, DAY, errorCount, noul, seeded, write } from "../sql/calls.js";
 import { runCli } from "../support/decilog.js";
 import { createDatabase, hasPostgres, openTestDatabase, query } from "../support/postgres.js";

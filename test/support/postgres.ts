@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { migrate } from "../../src/store/migrate.js";
-import { openDatabase } from "../../src/store/open.js";
+import { openDatabase } from "../../src/store/connection/open.js";
+import { migrate } from "../../src/store/schema/migrate.js";
 import { createDatabaseOn } from "./cluster.js";
 import { copyEmptyDatabase } from "./embedded-template.js";
 

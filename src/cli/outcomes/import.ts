@@ -1,9 +1,9 @@
 import { createReadStream } from "node:fs";
+import { labelledQuestions } from "../../analysis/outcomes/labelled-questions.js";
+import { storeOutcomes } from "../../analysis/outcomes/store-outcomes.js";
 import { UserError } from "../../errors.js";
 import type { QuestionType } from "../../formats/types.js";
-import type { Database } from "../../store/database.js";
-import { labelledQuestions } from "../../store/queries/labelled-questions.js";
-import { storeOutcomes } from "../../store/queries/store-outcomes.js";
+import type { Database } from "../../store/connection/database.js";
 import { type DateOptions, dateReader } from "../dates.js";
 import { CsvReader } from "./csv.js";
 import { JsonLinesReader } from "./json-lines.js";

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import postgres from "postgres";
 import { codeOf, messageOf } from "../../errors.js";
 import { withShortPath } from "../../spool/folder-lock.js";
-import { CLIENT_OPTIONS, type Server } from "../server.js";
-import { DatabaseUnavailable, DatabaseUnusable } from "../unavailable.js";
+import { CLIENT_OPTIONS, type Server } from "../connection/server.js";
+import { DatabaseUnavailable, DatabaseUnusable } from "../connection/unavailable.js";
 import { embeddedFolder, type Host, SOCKET_NAME, startHost } from "./host.js";
 
 const NOBODY_LISTENS = ["ENOENT", "ECONNREFUSED", "ECONNRESET"];

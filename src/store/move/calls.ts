@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { UserError } from "../../errors.js";
-import type { Database } from "../database.js";
-import { writeBatch } from "../queries/write-batch.js";
+import type { Database } from "../connection/database.js";
+import { writeBatch } from "../ingest/write-batch.js";
 
 const MAX_CALLS = 2000;
 const MAX_QUESTIONS = 20_000;

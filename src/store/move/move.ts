@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import type { Database } from "../database.js";
+import type { Database } from "../connection/database.js";
 import { type MovedCalls, moveCalls } from "./calls.js";
 import { COPIED_TABLES, copyTable } from "./tables.js";
 

@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Database, Transaction } from "../database.js";
-import { purgeSetAside } from "../queries/purge-set-aside.js";
-import { mergeErrorCounts } from "../queries/store-error-counts.js";
+import type { Database, Transaction } from "../connection/database.js";
+import { mergeErrorCounts } from "../ingest/store-error-counts.js";
+import { purgeSetAside } from "../set-aside/purge.js";
 
 const PAGE_ROWS = 2000;
 

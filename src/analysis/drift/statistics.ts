@@ -1,0 +1,17 @@
+import type { Period } from "../scope.js";
+
+interface Drift {
+  project: string;
+  question_id: string;
+  question_name: string | null;
+  model_requested: string;
+  baseline_decisions: number;
+  recent_decisions: number;
+  probability_psi: number | null;
+  answer_psi: number | null;
+  psi: number | null;
+}
+
+export interface DriftStatistics {
+  drift: [Omit<Period, "since"> & { question?: string }, Drift];
+}

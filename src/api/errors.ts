@@ -1,0 +1,31 @@
+import type { Context } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { Log } from "../log.js";
+import { DatabaseUnavailable } from "../store/connection/unavailable.js";
+
+const RETRY_AFTER_SECONDS = "5";
+
+export class ApiError extends Error {
+  constructor(
+    readonly status: ContentfulStatusCode,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function errorReply(error: Error, context: Context, log: Log): Response {
+  const { status, code, message } = asApiError(error, log);
+  if (status === 503) context.header("Retry-After", RETRY_AFTER_SECONDS);
+  // Basic makes a browser ask for the key.
+  if (status === 401) context.header("WWW-Authenticate", 'Basic realm="decilog: any user name, the key as password"');
+  return context.json({ error: { message, code } }, status);
+}
+
+function asApiError(error: Error, log: Log): ApiError {
+  if (error instanceof ApiError) return error;
+  if (error instanceof DatabaseUnavailable) return new ApiError(503, "database_unavailable", error.message);
+  log.error({ stack: error.stack }, "A request to the admin port failed.");
+  return new ApiError(500, "internal", "internal error; see decilog's log");
+}

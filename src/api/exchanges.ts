@@ -1,0 +1,39 @@
+import type { HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
+import { IN_PROCESS, recordExchange } from "../capture/exchange-recording.js";
+import type { Recorder } from "../capture/recorder.js";
+import { DEFAULT_MAX_BODY_BYTES } from "../config/resolve.js";
+import type { Unrecorded } from "../formats/unrecorded.js";
+import { type AdminEnv, requireScope } from "./auth.js";
+import { ApiError } from "./errors.js";
+
+export function exchangesRoutes(recorder: Recorder): Hono<AdminEnv & { Bindings: HttpBindings }> {
+  return new Hono<AdminEnv & { Bindings: HttpBindings }>().post(
+    "/v1/exchanges",
+    requireScope("write"),
+    async (context) => {
+      const key = context.get("key");
+      const project = key?.project ?? context.get("config").defaultProject;
+      const maxBytes = project.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
+      const body = context.env.incoming;
+      const contentEncoding = body.headers["content-encoding"];
+      const result =
+        Number(body.headers["content-length"]) > maxBytes
+          ? ({ unrecorded: "too_large", cause: `the body is past the limit of ${maxBytes} bytes` } as const)
+          : await recordExchange(recorder, { project, keyName: key?.name, body, contentEncoding, maxBytes });
+      if ("unrecorded" in result) {
+        recorder.unrecorded(IN_PROCESS, result);
+        throw refusal(result, project.name);
+      }
+      if (!result.spooled) throw new ApiError(503, "spool_unavailable", "the spool is full or its disk is failing");
+      return context.json({ request_id: result.requestId, decision_ids: result.decisionIds }, 202);
+    },
+  );
+}
+
+function refusal({ unrecorded, cause }: Unrecorded, project: string): Error {
+  if (unrecorded === "too_large")
+    return new ApiError(413, "body_too_large", `${cause} (projects.${project}.proxy_max_body_mb)`);
+  if (unrecorded === "memory") return new ApiError(503, "busy", cause);
+  return unrecorded === "internal" ? new Error(cause) : new ApiError(400, "invalid_request", cause);
+}

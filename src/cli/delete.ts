@@ -1,0 +1,66 @@
+import { Command, InvalidArgumentError } from "commander";
+import type { Config } from "../config/types.js";
+import { UserError } from "../errors.js";
+import type { Database } from "../store/connection/database.js";
+import type { Erased, ErasureFilter } from "../store/erasure/erase.js";
+import { confirm } from "./confirm.js";
+import { dateOrderOption, timeZoneOption } from "./date-options.js";
+import type { DateOptions } from "./dates.js";
+import { counted } from "./output/figures.js";
+import { timeOf } from "./period.js";
+import { withDatabase } from "./with-database.js";
+
+type Flags = ErasureFilter & DateOptions & { yes?: boolean };
+
+export function deleteCommand(): Command {
+  return new Command("delete")
+    .description("erase the calls that meet every condition given, with their decisions and outcomes")
+    .option("--external-ref <ref>", "with this reference; their amounts stay", once)
+    .option("--tag <key=value>", "with this tag; their amounts stay", tag)
+    .option("--project <name>", "of this project", once)
+    .option("--before <time>", "that arrived before this date or time", once)
+    .option("--yes", "do not ask")
+    .addOption(timeZoneOption())
+    .addOption(dateOrderOption())
+    .action(deleteAction);
+}
+
+/** An unset shell variable, or a repeated flag that silently replaced the first, would erase the wrong calls. */
+function once(text: string, previous: unknown): string {
+  if (text === "") throw new InvalidArgumentError("It is empty.");
+  if (previous !== undefined)
+    throw new InvalidArgumentError("Give this option once; run the command again for another.");
+  return text;
+}
+
+function tag(text: string, previous: unknown): ErasureFilter["tag"] {
+  const [, key, value] = /^([\w.-]+)=(.*)$/s.exec(once(text, previous)) ?? [];
+  if (key === undefined || value === undefined) throw new InvalidArgumentError("Write it as customer=c-17.");
+  return { key, value };
+}
+
+async function deleteAction(flags: Flags, command: Command): Promise<void> {
+  const { project, externalRef } = flags;
+  const filter = { project, externalRef, tag: flags.tag, before: timeOf("--before", flags.before, flags) };
+  if (Object.values(filter).every((value) => value === undefined)) {
+    throw new UserError("say what to erase: --external-ref, --tag, --project or --before");
+  }
+  const { countErasable, erase, keepsAmounts } = await import("../store/erasure/erase.js");
+  const { databaseName } = await import("../store/connection/open.js");
+  const work = async (database: Database, config: Config): Promise<void> => {
+    if (!flags.yes) {
+      console.log(`This matches ${described(await countErasable(database, filter))}.`);
+      await confirm("Erase them, their outcomes, and any matching call that still waits in a spool?");
+    }
+    const erased = await erase(database, filter);
+    const setAside = erased.setAside > 0 ? `, and ${counted(erased.setAside, "set-aside record")}` : "";
+    const kept = keepsAmounts(filter) && erased.calls > 0 ? " Their tokens and cost stay in the totals." : "";
+    console.log(`Erased ${described(erased)}${setAside}.${kept}`);
+    if (erased.calls === 0) console.error(`No call in the ${databaseName(config)} matches.`);
+  };
+  await withDatabase(command, work, { mustExist: true });
+}
+
+function described({ calls, decisions }: Erased): string {
+  return `${counted(calls, "call")} with ${counted(decisions, "decision")}`;
+}

@@ -1,0 +1,119 @@
+import { day, IN_UNIT, timeOfDay } from "./format.js";
+import { tooltip } from "./tooltip.js";
+const DAY_MS = 86400000;
+const LEAST_AXIS_WIDTH = 42;
+const AXIS_GAP = 8;
+const TIME_STEPS = [1 / 24, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 7, 14, 30, 60, 120].map((days) => days * DAY_MS);
+const WHOLE_STEPS = Array.from({ length: 12 }, (_, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format;
+const plain = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 }).format;
+const TICKS = {
+    ...IN_UNIT,
+    time: (value) => (value % DAY_MS === 0 ? day(value) : timeOfDay(value)),
+    count: compact,
+    share: (value) => `${plain(value * 100)}%`,
+    probability: plain,
+};
+export function drawChart(element, spec) {
+    const size = () => ({ width: element.clientWidth, height: element.clientHeight });
+    // Colours are looked up at each drawing, so that they follow the system's light or dark.
+    const colour = (name) => () => getComputedStyle(element).getPropertyValue(`--${name}`);
+    const font = `11px ${getComputedStyle(element).fontFamily}`;
+    const { x, y, barWidth = 0 } = spec;
+    const axis = ({ unit, label }) => ({
+        font,
+        labelFont: font,
+        label: unit === "time" ? undefined : label,
+        labelSize: 16,
+        stroke: colour("muted"),
+        ticks: { show: false },
+        grid: { stroke: colour("grid"), width: 1 },
+        values: (_plot, ticks) => ticks.map(TICKS[unit]),
+        ...(unit === "count" && { incrs: WHOLE_STEPS }),
+        ...(unit === "time" && { incrs: TIME_STEPS, grid: { show: false } }),
+    });
+    // The first series is painted last: over the other lines, and over the taller running totals.
+    const layers = (spec.kind === "bars" ? stacked(spec) : spec.series).toReversed();
+    const plot = new uPlot({
+        ...size(),
+        padding: [spec.marks?.length ? 18 : 8, 14, 0, 0],
+        legend: { show: false },
+        cursor: { y: false, drag: { x: false }, points: { show: spec.kind === "lines" ? undefined : false } },
+        scales: {
+            x: { time: false, range: x.range ?? [x.values[0] ?? 0, (x.values.at(-1) ?? 1) + barWidth] },
+            y: { range: y.range ?? ((_plot, _least, most) => [0, most > 0 ? most * 1.08 : 1]) },
+        },
+        axes: [
+            { ...axis(x), size: 24, space: x.unit === "time" ? 56 : 44 },
+            { ...axis(y), size: (_plot, labels) => axisWidth(labels, font), space: 34 },
+        ],
+        series: [
+            {},
+            ...layers.map((layer) => {
+                const stroke = colour(layer.colour);
+                if (spec.kind === "bars")
+                    return { fill: stroke, width: 0, paths: bars(spec), points: { show: false } };
+                // In time, a gap is a step without calls, and a value between two gaps would not show without its dot.
+                const inTime = x.unit === "time";
+                const points = { show: !inTime || layer.values.includes(null), size: inTime ? 4 : 6, fill: stroke };
+                return { stroke, width: layer.loose ? 0 : 1.75, points, spanGaps: !inTime };
+            }),
+        ],
+        hooks: { draw: [(drawn) => drawGuides(drawn, spec, colour("muted")())] },
+        plugins: [tooltip(spec)],
+    }, [x.values, ...layers.map(({ values }) => values)], element);
+    new ResizeObserver(() => plot.setSize(size())).observe(element);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw());
+}
+/** As wide as its labels: a first call costs $0.0000025. uPlot asks once before it has any. */
+function axisWidth(labels, font) {
+    const pen = document.createElement("canvas").getContext("2d");
+    if (!pen || !labels)
+        return LEAST_AXIS_WIDTH;
+    pen.font = font;
+    return Math.max(LEAST_AXIS_WIDTH, ...labels.map((label) => Math.ceil(pen.measureText(label).width) + AXIS_GAP));
+}
+function stacked({ x, series }) {
+    let totals = x.values.map(() => 0);
+    return series.map((layer) => {
+        totals = totals.map((total, index) => total + (layer.values[index] ?? 0));
+        return { ...layer, values: totals };
+    });
+}
+function bars({ x, barWidth = 0 }) {
+    return uPlot.paths.bars?.({
+        disp: {
+            x0: { unit: 1, values: () => x.values.map((start) => start + barWidth * 0.09) },
+            size: { unit: 1, values: () => [barWidth * 0.82] },
+        },
+    });
+}
+function drawGuides(plot, { diagonal, marks = [] }, colour) {
+    const { ctx, bbox } = plot;
+    const ratio = uPlot.pxRatio;
+    const across = (value) => plot.valToPos(value, "x", true);
+    ctx.save();
+    ctx.strokeStyle = colour;
+    ctx.fillStyle = colour;
+    ctx.lineWidth = ratio;
+    ctx.font = `${11 * ratio}px ${getComputedStyle(plot.root).fontFamily}`;
+    ctx.textBaseline = "top";
+    ctx.setLineDash([3 * ratio, 3 * ratio]);
+    ctx.beginPath();
+    if (diagonal) {
+        for (const value of [plot.scales.x?.min ?? 0, 1])
+            ctx.lineTo(across(value), plot.valToPos(value, "y", true));
+    }
+    // A label stands left of its rule, unless it would run into the one before.
+    let takenUntil = 0;
+    ctx.textAlign = "right";
+    for (const { at, label } of marks) {
+        ctx.moveTo(across(at), 2 * ratio);
+        ctx.lineTo(across(at), bbox.top + bbox.height);
+        if (across(at) - ctx.measureText(label).width - 8 * ratio > takenUntil)
+            ctx.fillText(label, across(at) - 4 * ratio, 2 * ratio);
+        takenUntil = across(at);
+    }
+    ctx.stroke();
+    ctx.restore();
+}

@@ -1,0 +1,105 @@
+import { createServer, type RequestListener } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { checkExposure } from "../access/exposure.js";
+import { BodyReader } from "../capture/reading/body-reader.js";
+import { Recorder } from "../capture/recorder.js";
+import { recordingTap } from "../capture/recording-tap.js";
+import type { Config } from "../config/types.js";
+import type { UserError } from "../errors.js";
+import { type Log, throttled } from "../log.js";
+import { Metrics } from "../metrics/metrics.js";
+import { IDLE_CLIENT_MS, ProxyServer } from "../proxy/server.js";
+import type { Database } from "../store/connection/database.js";
+import { openDataFolder } from "./data-folder.js";
+import { listen } from "./listen.js";
+import { checkReload } from "./reload.js";
+
+export interface Service {
+  proxyUrl: string;
+  adminUrl: string;
+  database: Database;
+  /** Resolves if the database turns the first contact away for good, as with a wrong password. */
+  rejected: Promise<UserError>;
+  /** Takes the new config's upstreams, prices, projects, keys and hosts. Calls in flight keep the old ones. */
+  reload(config: Config): void;
+  /** Gives the number of records that stay on disk. */
+  stop(deadlines?: Config["shutdown"]): Promise<number>;
+}
+
+/** The composition root: the one place where the parts meet. */
+export async function startService(initial: Config, log: Log): Promise<Service> {
+  checkExposure(initial);
+  let config = initial;
+  const currentConfig = (): Config => config;
+  const warn = throttled(log);
+  const stopping = new AbortController();
+  const metrics = new Metrics();
+  metrics.configure(config);
+
+  const folder = await openDataFolder(config, {
+    dropped: (reason, decisions) => metrics.dropped(reason, decisions),
+    trouble: (kind, message) => warn(`spool ${kind}`, {}, message),
+  });
+  const { spool } = folder;
+  const reader = new BodyReader(config.copyMaxBytes);
+  const recorder = new Recorder(reader, spool, metrics, warn, folder.secret);
+  const proxy = new ProxyServer(currentConfig, recordingTap(recorder, metrics), warn);
+  metrics.watch("spool_bytes", "Bytes that wait in the spool.", () => spool.bytes);
+  metrics.watch("spool_max_bytes", "The size at which the spool drops records.", () => spool.maxBytes);
+  metrics.watch("spool_oldest_age_seconds", "How long the oldest record has waited.", () => spool.oldestAgeMs / 1000);
+  metrics.watch("calls_in_flight", "Calls being forwarded now.", () => proxy.callsInFlight);
+  metrics.watch("copy_bytes", "Memory held by copies of bodies.", () => reader.budget.usedBytes);
+
+  const whileStarting: RequestListener = (request, response) => {
+    response.writeHead(request.url === "/healthz" ? 200 : 503, { "Retry-After": "1" }).end();
+  };
+  const admin = createServer({ keepAliveTimeout: IDLE_CLIENT_MS }, whileStarting);
+  let proxyUrl: string;
+  let adminUrl: string;
+  try {
+    proxyUrl = await listen(proxy.server, config.listen, "listen");
+    adminUrl = await listen(admin, config.adminListen, "admin_listen");
+  } catch (error) {
+    await proxy.close(0);
+    await folder.lock.release();
+    throw error;
+  }
+
+  // Calls are forwarded and spooled from here on, while the slowest modules load.
+  const { startDatabaseSide } = await import("./database-side.js");
+  const { signal } = stopping;
+  const isReady = (): boolean => !signal.aborted;
+  const parts = { currentConfig, isReady, proxyUrl, recorder, log, folder, metrics, warn, stopping: signal };
+  const { store, adminListener, drain } = startDatabaseSide(parts);
+  admin.off("request", whileStarting).on("request", adminListener);
+
+  return {
+    proxyUrl,
+    adminUrl,
+    database: store.database,
+    rejected: store.rejected,
+
+    reload(next) {
+      const waiting = checkReload(initial, config, next);
+      if (waiting.length > 0) log.warn(`The change to ${waiting.join(", ")} needs a restart.`);
+      config = next;
+      metrics.configure(config);
+    },
+
+    async stop({ delayMs, callsMs, drainMs } = config.shutdown) {
+      stopping.abort();
+      proxy.shedConnections();
+      await sleep(delayMs);
+      const cut = await proxy.close(callsMs);
+      if (cut > 0) log.warn({ calls: cut }, `Cut ${cut} calls that outlasted \`shutdown.calls_s\`.`);
+      await drain(drainMs);
+      admin.close();
+      admin.closeAllConnections();
+      await store.close();
+      const left = await spool.close();
+      reader.close();
+      await folder.lock.release();
+      return left;
+    },
+  };
+}

@@ -1,0 +1,22 @@
+create or replace function ts_of(id uuid) returns timestamptz stable parallel safe
+return timestamptz 'epoch'
+  + ('x' || encode(substr(uuid_send(id), 1, 6), 'hex'))::bit(48)::bigint * interval '1 millisecond';
+comment on function ts_of is 'The millisecond inside a request id or a decision id.';
+
+create or replace function request_of(decision_id uuid) returns uuid immutable parallel safe
+return (left(decision_id::text, 32) || '0000')::uuid;
+comment on function request_of is 'The request id of a decision id.';
+
+create or replace function last_id_of(request_id uuid) returns uuid immutable parallel safe
+return (left(request_id::text, 32) || 'ffff')::uuid;
+comment on function last_id_of is 'The highest decision id that a request can have.';
+
+-- The planner multiplies the odds of two join conditions. Beside the one on ts, which the indexes serve, one on
+-- request_id itself would make it expect a single row in all.
+create or replace function same_call(request_id uuid, decision_id uuid) returns boolean immutable parallel safe
+return substr(uuid_send(request_id), 1, 14) = substr(uuid_send(decision_id), 1, 14);
+comment on function same_call is 'Whether a decision id belongs to a request id.';
+
+create or replace function text_hash(value text) returns bytea stable parallel safe
+return sha256(convert_to(value, 'UTF8'));
+comment on function text_hash is 'The SHA-256 of a text.';

@@ -1,0 +1,55 @@
+import { hash } from "node:crypto";
+import { asc, eq, sql } from "drizzle-orm";
+import { isRequestId } from "../../record/ids.js";
+import type { Database } from "../connection/database.js";
+import { reasonOfRefusal } from "../connection/error-kinds.js";
+import { writeBatch } from "../ingest/write-batch.js";
+import { setAside } from "../schema/tables.js";
+import { readLeniently } from "./purge.js";
+
+export type SetAsideEntry = Pick<typeof setAside.$inferSelect, "request_id" | "set_aside_at" | "error">;
+
+/** Keeps a refused record as it was spooled, and gives the number of decisions that newly wait there. */
+export function putAside(database: Database, record: string, definitions: string[], error: string): Promise<number> {
+  const call = readLeniently(record);
+  // Text that is no record still needs a key, and the same one at every replay of its segment.
+  const id = isRequestId(String(call.request_id)) ? String(call.request_id) : hash("sha256", record).slice(0, 32);
+  return database.transaction(async (tx) => {
+    await tx.execute(sql`select lock_records(exclusive => false)`);
+    const kept = await tx.execute(sql`
+      insert into set_aside (request_id, error, record, definitions)
+      select ${id}::uuid, ${error}, ${record}, ${definitions.join("\n")}
+      where erased_part(ts_of(${id}::uuid), ${String(call.project)}, ${call.external_ref ?? null}::text,
+        ${JSON.stringify(call.tags ?? {})}::jsonb) is null
+      on conflict do nothing returning 1`);
+    return kept.length * Math.max(1, Array.isArray(call.decisions) ? call.decisions.length : 1);
+  });
+}
+
+export function listSetAside(database: Database): Promise<SetAsideEntry[]> {
+  const { request_id, set_aside_at, error } = setAside;
+  return database.transaction(
+    (tx) => tx.select({ request_id, set_aside_at, error }).from(setAside).orderBy(asc(request_id)),
+    { readOnly: true },
+  );
+}
+
+/** Offers a record to the database again. Gives the reason if it is still refused; if not, it leaves the table. */
+export async function replay(database: Database, requestId: string): Promise<string | undefined> {
+  const itself = eq(setAside.request_id, requestId);
+  const [row] = await database.transaction((tx) => tx.select().from(setAside).where(itself));
+  if (!row) return undefined;
+  try {
+    await writeBatch(database, {
+      records: [row.record],
+      definitions: row.definitions ? row.definitions.split("\n") : [],
+    });
+  } catch (thrown) {
+    const error = reasonOfRefusal(thrown);
+    if (!error) throw thrown;
+    await database.transaction((tx) => tx.update(setAside).set({ error }).where(itself));
+    return error;
+  }
+  await database.transaction((tx) => tx.delete(setAside).where(itself));
+  return undefined;
+}

@@ -1,0 +1,71 @@
+import { sql } from "drizzle-orm";
+import type { Database, Transaction } from "../connection/database.js";
+import { purgeSetAside } from "../set-aside/purge.js";
+
+const TIMEOUT_MS = 10 * 60_000;
+const NEW_WEEK_BYTES = 64 * 1024;
+
+/**
+ * Does whatever is due, and says whether anything was. Of several replicas, one gets the lock, and those that come
+ * after it find nothing due.
+ */
+export async function runUpkeep(database: Database, { retentionDays }: { retentionDays?: number }): Promise<boolean> {
+  const chores = [createWeeks, analyzeIfGrown, analyzeNewWeeks];
+  if (retentionDays !== undefined) chores.push((tx) => expire(tx, retentionDays));
+  let worked = false;
+  for (const chore of chores) {
+    const done = await database.transaction(async (tx) => (await isMyTurn(tx)) && chore(tx), { timeoutMs: TIMEOUT_MS });
+    worked ||= done;
+  }
+  return worked;
+}
+
+async function isMyTurn(tx: Transaction): Promise<boolean> {
+  const [row] = await tx.execute<{ locked: boolean }>(sql`
+    select pg_try_advisory_xact_lock(hashtext('decilog.upkeep')) as locked, set_config('lock_timeout', '5s', true)`);
+  return row?.locked === true;
+}
+
+async function createWeeks(tx: Transaction): Promise<boolean> {
+  const [row] = await tx.execute<{ created: boolean }>(
+    sql`select bool_or(ensure_week(now() + ahead)) as created from unnest('{0,7 days}'::interval[]) ahead`,
+  );
+  return row?.created === true;
+}
+
+/** Autovacuum never analyzes a partitioned table, and joins are planned by its statistics. */
+async function analyzeIfGrown(tx: Transaction): Promise<boolean> {
+  const due = await tx.execute(sql`
+    insert into settings (name, value)
+    select 'upkeep_analyzed', json_build_object('at', now(), 'calls', sum(calls)) from request_hours having sum(calls) >= 1000
+    on conflict (name) do update set value = excluded.value
+    where (settings.value::json ->> 'at')::timestamptz < now() - interval '1 day'
+      or (settings.value::json ->> 'calls')::bigint * 4 < (excluded.value::json ->> 'calls')::bigint
+    returning name`);
+  if (due.length > 0) await tx.execute(sql`analyze request_rows, decision_rows`);
+  return due.length > 0;
+}
+
+/** Until a week has statistics, a look-up by id expects thousands of its rows and joins whole tables to suit. */
+async function analyzeNewWeeks(tx: Transaction): Promise<boolean> {
+  const weeks = await tx.execute<{ name: string }>(sql`
+    select relname as name from pg_class
+    where relnamespace = 'decilog'::regnamespace and relkind = 'r' and relispartition
+      and reltuples <= 0 and pg_relation_size(oid) > ${NEW_WEEK_BYTES}`);
+  let analyzed = false;
+  for (const week of weeks.map(({ name }) => sql.identifier(name))) {
+    // An erasure leaves a week large and empty.
+    if ((await tx.execute(sql`select from ${week} limit 1`)).length === 0) continue;
+    await tx.execute(sql`analyze (skip_locked) ${week}`);
+    analyzed = true;
+  }
+  return analyzed;
+}
+
+async function expire(tx: Transaction, retentionDays: number): Promise<boolean> {
+  const cutoff = sql`now() - ${retentionDays}::float8 * interval '24 hours'`;
+  const purged = await purgeSetAside(tx, sql`ts < date_trunc('week', ${cutoff})`);
+  await tx.execute(sql`delete from error_counts where ts < date_trunc('week', ${cutoff})`);
+  const [row] = await tx.execute<{ weeks: number }>(sql`select drop_weeks_before(${cutoff}) as weeks`);
+  return purged > 0 || row?.weeks !== 0;
+}
