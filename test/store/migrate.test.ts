@@ -49,6 +49,33 @@ describe.skipIf(!hasPostgres)("migrate", () => {
     await expect(migrate(database)).rejects.toThrow(/a newer decilog.*9999_later\.sql/);
   });
 
+  test("goes on with a newer decilog's compatible schema, and leaves its routines alone", async () => {
+    await migrate(database);
+    await query(
+      created.url,
+      "insert into decilog.migrations (name, compatible) values ('9999_later.sql', true)",
+      "update decilog.routines set version = '10.0.0', hash = 'later'",
+    );
+    expect(await migrate(database)).toEqual([]);
+  });
+
+  test("applies the routines again when they have changed, and drops those that are gone", async () => {
+    await migrate(database);
+    await query(
+      created.url,
+      "create function decilog.gone() returns integer return 1; create function decilog.mine() returns integer return 2",
+      "create view decilog.gone_too as select 1 as one",
+      `update decilog.routines set hash = 'earlier', names = names || '["gone", "gone_too"]'`,
+    );
+    expect(await migrate(database)).toEqual(["the views and functions"]);
+    expect(
+      await query(
+        created.url,
+        "select to_regproc('decilog.gone') f, to_regclass('decilog.gone_too') v, decilog.mine()",
+      ),
+    ).toEqual([{ f: null, v: null, mine: 2 }]);
+  });
+
   test("refuses a database that cannot hold every character", async () => {
     const name = `${created.name}_latin`;
     await query(created.superuserUrl, `create database ${name} encoding 'LATIN1' template template0`);

@@ -86,9 +86,9 @@ async function applyPending(tx: Transaction): Promise<string[]> {
   // The first release's migrations create routines and build on them. Later ones find none in their way.
   const firstWithout = migrations.findLastIndex((file) => routinesIn([file]).length > 0) + 1;
   await applyMigrations(tx, migrations.slice(0, firstWithout));
-  const usersOwn = await clearRoutines(tx, installed);
+  const kept = await clearRoutines(tx, installed);
   await applyMigrations(tx, migrations.slice(firstWithout));
-  await restoreRoutines(tx, routines, usersOwn);
+  await restoreRoutines(tx, routines, kept);
   await tx.execute(sql`delete from routines`);
   await tx.execute(
     sql`insert into routines values (${VERSION}, ${routines.hash}, ${JSON.stringify(routines.names)}::jsonb)`,

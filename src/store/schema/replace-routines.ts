@@ -13,51 +13,55 @@ type FunctionInUse = {
   forwarding: string;
 };
 
-/** What users have built on the routines. */
-export interface UsersOwn {
+type Statement = { name: string; statement: string };
+
+/** What outlasts the clearing, because users may have built on it. */
+export interface Kept {
+  views: string[];
   functions: FunctionInUse[];
-  grants: { name: string; statement: string }[];
+  grants: Statement[];
 }
 
 /**
  * Takes the named routines out of the way of migrations and of their successors. Views, and functions that users' own
  * objects call, stay as empty shells, and so keep their dependents and their grants.
  */
-export async function clearRoutines(tx: Transaction, names: string[]): Promise<UsersOwn> {
+export async function clearRoutines(tx: Transaction, names: string[]): Promise<Kept> {
   const named = sql`(select json_array_elements_text(${JSON.stringify(names)}::json))`;
   const ours = sql`(select oid from pg_proc where pronamespace = 'decilog'::regnamespace and proname in ${named})`;
-  await runEach(
-    tx,
-    sql`select format('create or replace view %I as select %s', relname,
-        string_agg(format('null::%s as %I', format_type(atttypid, atttypmod), attname), ', ' order by attnum))
-      from pg_class c join pg_attribute on attrelid = c.oid
-      where relnamespace = 'decilog'::regnamespace and relkind = 'v' and relname in ${named} group by relname`,
-  );
-  const grants = await tx.execute<UsersOwn["grants"][number]>(sql`
+  const views = await tx.execute<Statement>(sql`
+    select relname as name, format('create or replace view %I as select %s', relname,
+      string_agg(format('null::%s as %I', format_type(atttypid, atttypmod), attname), ', ' order by attnum)) as statement
+    from pg_class c join pg_attribute on attrelid = c.oid
+    where relnamespace = 'decilog'::regnamespace and relkind = 'v' and relname in ${named} group by relname`);
+  await runEach(tx, views);
+  const grants = await tx.execute<Statement>(sql`
     select proname as name, format('revoke all on routine %I from public; grant execute on routine %1$I to %s', proname,
       string_agg(case grantee when 0 then 'public' else grantee::regrole::text end, ', ')) as statement
     from pg_proc, aclexplode(proacl) where oid in ${ours} group by proname`);
   const inUse = sql`exists (select from pg_depend
     where refclassid = 'pg_proc'::regclass and refobjid = p.oid and not (classid = 'pg_proc'::regclass and objid in ${ours}))`;
   const functions = await describeFunctions(tx, sql`oid in ${ours} and ${inUse}`);
-  for (const kept of functions) await forward(tx, kept.name, kept);
-  await runEach(
-    tx,
-    sql`select 'drop routine ' || string_agg(oid::regprocedure::text, ', ') from pg_proc p where oid in ${ours} and not ${inUse}
-      union all
-      select 'drop type ' || string_agg(quote_ident(relname), ', ') from pg_class
-      where relnamespace = 'decilog'::regnamespace and relkind = 'c' and relname in ${named}`,
-  );
-  return { functions, grants };
+  for (const shell of functions) await forward(tx, shell.name, shell);
+  const drops = await tx.execute<Pick<Statement, "statement">>(sql`
+    select 'drop routine ' || string_agg(oid::regprocedure::text, ', ') as statement
+    from pg_proc p where oid in ${ours} and not ${inUse} having count(*) > 0
+    union all
+    select 'drop type ' || string_agg(quote_ident(relname), ', ') from pg_class
+    where relnamespace = 'decilog'::regnamespace and relkind = 'c' and relname in ${named} having count(*) > 0`);
+  await runEach(tx, drops);
+  return { views: views.map(({ name }) => name), functions, grants };
 }
 
 /** A function in use whose arguments or columns have changed is renamed, and goes on giving the columns it gave. */
-export async function restoreRoutines(tx: Transaction, routines: Routines, own: UsersOwn): Promise<void> {
-  const reshaped = await findReshaped(tx, routines, own.functions);
+export async function restoreRoutines(tx: Transaction, routines: Routines, kept: Kept): Promise<void> {
+  const reshaped = await findReshaped(tx, routines, kept.functions);
   await retire(tx, reshaped);
   await createRoutines(tx, routines.files);
   for (const old of reshaped) await forward(tx, old.retired, old);
-  for (const { name, statement } of own.grants) if (routines.names.includes(name)) await tx.execute(statement);
+  const isCurrent = (name: string): boolean => routines.names.includes(name);
+  for (const view of kept.views) if (!isCurrent(view)) await tx.execute(`drop view ${view}`);
+  for (const { name, statement } of kept.grants) if (isCurrent(name)) await tx.execute(statement);
 }
 
 /** Only Postgres can read the new signatures out of the files, so they are run once on trial. */
@@ -101,9 +105,6 @@ async function forward(
     set local check_function_bodies = on`);
 }
 
-async function runEach(tx: Transaction, statements: SQL): Promise<void> {
-  for (const row of await tx.execute<Record<string, string | null>>(statements)) {
-    const [statement] = Object.values(row);
-    if (statement) await tx.execute(statement);
-  }
+async function runEach(tx: Transaction, rows: Pick<Statement, "statement">[]): Promise<void> {
+  for (const { statement } of rows) await tx.execute(statement);
 }
