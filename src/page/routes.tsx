@@ -8,14 +8,14 @@ import { isSynthetic } from "../store/synthetic.js";
 import { assetRoutes } from "./assets.js";
 import { type Query, textIn } from "./parameters.js";
 import { Layout } from "./parts/layout.js";
-import type { PageParts, View, Visit } from "./view.js";
+import type { PageRequest, PageServices, View } from "./view.js";
 import { decisionView } from "./views/decision.js";
 import { decisionsView } from "./views/decisions.js";
 import { errorView } from "./views/error.js";
 import { overview } from "./views/overview.js";
 import { questionView } from "./views/question.js";
 
-const VIEWS: Record<string, (visit: Visit, id: string) => Promise<View>> = {
+const VIEWS: Record<string, (request: PageRequest, id: string) => Promise<View>> = {
   "/": overview,
   "/questions/:id": questionView,
   "/decisions": decisionsView,
@@ -25,7 +25,7 @@ const VIEWS: Record<string, (visit: Visit, id: string) => Promise<View>> = {
 const SELF = ["'self'"];
 const NONE = ["'none'"];
 
-export function pageRoutes({ log, ...parts }: PageParts & { log: Log }): Hono<AdminEnv> {
+export function pageRoutes({ log, ...parts }: PageServices & { log: Log }): Hono<AdminEnv> {
   const guard = every(
     secureHeaders({
       contentSecurityPolicy: {
@@ -50,9 +50,9 @@ export function pageRoutes({ log, ...parts }: PageParts & { log: Log }): Hono<Ad
     app.get(path, guard, async (context) => {
       const query = context.req.query();
       const projects = projectsShown(context.get("projects"), query);
-      const visit = { ...parts, config: context.get("config"), projects, query };
+      const request = { ...parts, config: context.get("config"), projects, query };
       const [shown, synthetic] = await Promise.all([
-        view(visit, context.req.param("id") ?? ""),
+        view(request, context.req.param("id") ?? ""),
         isSynthetic(parts.database),
       ]);
       return render(context, shown, synthetic);

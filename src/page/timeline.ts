@@ -24,12 +24,16 @@ export function perStep<Row extends Stepped>(
   return period.starts.map((start) => sums.get(start) ?? null);
 }
 
-export interface Layer<Row> extends Omit<ChartSeries, "values"> {
+export interface RowGroup<Row> extends Omit<ChartSeries, "values"> {
   rows: Row[];
 }
 
 /** Rows by name, heaviest first. The names for which no colour is left become one last layer. */
-export function layersOf<Row>(rows: Row[], nameOf: (row: Row) => string, weightOf: (row: Row) => number): Layer<Row>[] {
+export function groupForChart<Row>(
+  rows: Row[],
+  nameOf: (row: Row) => string,
+  weightOf: (row: Row) => number,
+): RowGroup<Row>[] {
   const byName = new Map<string, { label: string; rows: Row[]; weight: number }>();
   for (const row of rows) {
     const label = nameOf(row);
@@ -44,9 +48,9 @@ export function layersOf<Row>(rows: Row[], nameOf: (row: Row) => string, weightO
   return rest.length > 0 ? [...layers, { label: "all others", rows: rest, colour: "rest" }] : layers;
 }
 
-export function stackOf<Row extends Stepped>(
+export function seriesPerStep<Row extends Stepped>(
   period: Period,
-  layers: Layer<Row>[],
+  layers: RowGroup<Row>[],
   amountOf: (row: Row) => number | null,
 ): ChartSeries[] {
   return layers.map(({ label, colour, rows }) => ({ label, colour, values: perStep(period, rows, amountOf) }));

@@ -4,13 +4,13 @@ import type { Config } from "../config/types.js";
 import type { Database } from "../store/connection/database.js";
 import type { Query } from "./parameters.js";
 
-export interface PageParts {
+export interface PageServices {
   database: Database;
   proxyUrl: string;
 }
 
 /** All that a view may draw on. */
-export interface Visit extends PageParts {
+export interface PageRequest extends PageServices {
   config: Config;
   /** The projects to show; undefined for all. Every query must be given them. */
   projects: string[] | undefined;

@@ -53,7 +53,7 @@ export function busiestQuestions(
 export interface QuestionWording extends QuestionName {
   definition: Definition;
   /** The ids of other questions that the project asks under the same name. */
-  namesakes: string[];
+  otherWordings: string[];
 }
 
 /** Definitions are shared between projects, so one is found only through a project that has asked it. */
@@ -68,7 +68,7 @@ export async function readQuestion(
         select distinct question_id from series other
         where other.project = s.project and other.question_name = s.question_name and other.question_id <> s.question_id
         limit ${MAX_OTHER_WORDINGS}
-      ) as namesakes
+      ) as "otherWordings"
       from series s join questions using (question_id)
       where question_id = ${id} and ${ofProjects(projects)} order by series_id limit 1`,
   );
@@ -81,7 +81,7 @@ export async function suggestedNames(database: Database, projects: Projects): Pr
     database,
     sql`select coalesce(array_remove(array_agg(distinct question_name), null), '{}') as question,
         coalesce(array_remove(array_agg(distinct model_served), null), '{}') as model
-      from (select * from series where ${ofProjects(projects)} order by series_id desc limit ${MAX_SUGGESTIONS}) newest`,
+      from (select question_name, model_served from series where ${ofProjects(projects)} order by series_id desc limit ${MAX_SUGGESTIONS}) newest`,
   );
   return names ?? {};
 }

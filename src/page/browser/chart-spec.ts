@@ -6,7 +6,7 @@ export interface ChartSeries {
   colour: string;
   values: (number | null)[];
   /** Dots with no line between them. */
-  loose?: boolean;
+  dotsOnly?: boolean;
 }
 
 /** What the server tells the browser to draw. */
@@ -19,7 +19,7 @@ export interface ChartSpec {
   barWidth?: number;
   series: ChartSeries[];
   /** A figure for the tooltip and the table, not plotted. */
-  aside?: { label: string; unit: Unit; values: (number | null)[] };
+  extraColumn?: { label: string; unit: Unit; values: (number | null)[] };
   /** Draws y = x. */
   diagonal?: boolean;
   /** Places along x to rule off. */

@@ -64,7 +64,7 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
           // In time, a gap is a step without calls, and a value between two gaps would not show without its dot.
           const inTime = x.unit === "time";
           const points = { show: !inTime || layer.values.includes(null), size: inTime ? 4 : 6, fill: stroke };
-          return { stroke, width: layer.loose ? 0 : 1.75, points, spanGaps: !inTime };
+          return { stroke, width: layer.dotsOnly ? 0 : 1.75, points, spanGaps: !inTime };
         }),
       ],
       hooks: { draw: [(drawn) => drawGuides(drawn, spec, colour("muted")())] },

@@ -14,7 +14,7 @@ interface Props {
 
 /** A plot for the browser to draw, with the same figures as a table. */
 export function Chart({ title, note, spec, table }: Props): JSX.Element {
-  const legend = spec.series.length > 1 || spec.x.unit === "time" || spec.series[0]?.loose;
+  const legend = spec.series.length > 1 || spec.x.unit === "time" || spec.series[0]?.dotsOnly;
   return (
     <figure class="card">
       <figcaption>
@@ -42,9 +42,9 @@ export function Chart({ title, note, spec, table }: Props): JSX.Element {
   );
 }
 
-function columnsOf({ x, y, series, aside }: ChartSpec): Column<number>[] {
+function columnsOf({ x, y, series, extraColumn }: ChartSpec): Column<number>[] {
   const plotted = series.map((line) => ({ ...line, unit: y.unit }));
-  return [x, ...plotted, ...(aside ? [aside] : [])].map(({ label, unit, values }, place) => ({
+  return [x, ...plotted, ...(extraColumn ? [extraColumn] : [])].map(({ label, unit, values }, place) => ({
     title: label,
     class: place > 0 ? "number" : undefined,
     cell: (index) => IN_UNIT[unit](values[index]),

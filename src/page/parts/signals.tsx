@@ -2,7 +2,7 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Drift, ModelChange } from "../../analysis/browsing/changes.js";
 import { figure, minute } from "../browser/format.js";
-import { titleOf } from "../wording.js";
+import { titleOf } from "../question-text.js";
 import { questionLink } from "./links.js";
 import { Time } from "./widgets.js";
 
@@ -53,7 +53,7 @@ function modelChange({ ts, upstream, model_requested, previous_model, model_serv
       On {upstream}, <b>{model_requested || "the default model"}</b> was answered by <b>{model_served}</b> in place of{" "}
       {previous_model}.
     </>,
-    <Time at={new Date(ts)} format={minute} />,
+    <Time at={ts} format={minute} />,
   ];
 }
 

@@ -12,12 +12,12 @@ import { isUuid, link } from "../parameters.js";
 import { questionLink, Tags } from "../parts/links.js";
 import { Table } from "../parts/table.js";
 import { Figure, Meter, Time } from "../parts/widgets.js";
-import type { View, Visit } from "../view.js";
-import { asText, type Option, optionsOf, titleOf, wordingOf } from "../wording.js";
+import { asText, instructionsOf, type Option, optionsOf, titleOf } from "../question-text.js";
+import type { PageRequest, View } from "../view.js";
 
 const MAX_OUTCOMES = 20;
 
-export async function decisionView({ database, projects }: Visit, id: string): Promise<View> {
+export async function decisionView({ database, projects }: PageRequest, id: string): Promise<View> {
   // Another project's decision gets the same reply as one that does not exist.
   const decision = isUuid(id) ? await readDecision(database, projects, id) : undefined;
   if (!decision) throw new ApiError(404, "not_found", "there is no decision with this id");
@@ -49,7 +49,7 @@ export async function decisionView({ database, projects }: Visit, id: string): P
         </dl>
         <section class="card">
           <h2>Distribution</h2>
-          {definition && <p class="wording">{wordingOf(definition)}</p>}
+          {definition && <p class="wording">{instructionsOf(definition)}</p>}
           <Distribution decision={decision} options={options} />
         </section>
         <div class="columns two">

@@ -8,8 +8,8 @@ import { BadParameter, link, type Query } from "../parameters.js";
 import { questionLink, Tags } from "../parts/links.js";
 import { type Column, Table } from "../parts/table.js";
 import { Meter, Switch, Time } from "../parts/widgets.js";
-import type { View, Visit } from "../view.js";
-import { titleOf } from "../wording.js";
+import { titleOf } from "../question-text.js";
+import type { PageRequest, View } from "../view.js";
 
 const PAGE_SIZE = 50;
 const UNSURE = 0.7;
@@ -24,8 +24,8 @@ const FIELDS = [
   { name: "max", label: "Probability to", placeholder: "1", narrow: true },
 ];
 
-export async function decisionsView(visit: Visit): Promise<View> {
-  const { query, database, projects } = visit;
+export async function decisionsView(request: PageRequest): Promise<View> {
+  const { query, database, projects } = request;
   let filter: DecisionFilter | undefined;
   let problem: BadParameter | undefined;
   try {
@@ -35,7 +35,10 @@ export async function decisionsView(visit: Visit): Promise<View> {
     if (!(error instanceof BadParameter)) throw error;
     problem = error;
   }
-  const [names, list] = await Promise.all([suggestedNames(database, projects), filter && decisionList(visit, filter)]);
+  const [names, list] = await Promise.all([
+    suggestedNames(database, projects),
+    filter && decisionList(request, filter),
+  ]);
   const withRange = (max?: string): string => link(PATH, { ...query, before: undefined, min: undefined, max });
   return {
     title: "Decisions",
@@ -112,7 +115,7 @@ function Filters({
   );
 }
 
-async function decisionList({ database, projects, query }: Visit, filter: DecisionFilter): Promise<JSX.Element> {
+async function decisionList({ database, projects, query }: PageRequest, filter: DecisionFilter): Promise<JSX.Element> {
   const found = await readStatistic(database, "latest_decisions", { ...filter, projects, max_rows: PAGE_SIZE + 1 });
   const decisions = found.slice(0, PAGE_SIZE);
   const older = found.length > PAGE_SIZE && decisions.at(-1)?.decision_id;

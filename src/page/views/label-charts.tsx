@@ -28,11 +28,11 @@ export function Reliability({ bins }: { bins: StatisticRow<"reliability">[] }): 
       {
         label: `Under ${FEW_LABELS} labels`,
         colour: "rest",
-        loose: true,
+        dotsOnly: true,
         values: accuracies((labelled) => labelled < FEW_LABELS),
       },
     ].filter(({ values }) => values.some((value) => value !== null)),
-    aside: { label: "Labelled", unit: "count", values: bins.map((bin) => bin.labelled) },
+    extraColumn: { label: "Labelled", unit: "count", values: bins.map((bin) => bin.labelled) },
     diagonal: true,
   };
   return <Chart title="Reliability" note="Below the dashed line, the model is surer than it should be" spec={spec} />;
@@ -59,7 +59,7 @@ export function Thresholds({ rows }: { rows: Threshold[] }): JSX.Element {
       { label: "Error rate", colour: "c0", values: points.map((row) => row.error_rate) },
       { label: "Upper bound", colour: "rest", values: points.map((row) => row.error_bound) },
     ],
-    aside: { label: "Threshold", unit: "probability", values: points.map((row) => row.threshold) },
+    extraColumn: { label: "Threshold", unit: "probability", values: points.map((row) => row.threshold) },
   };
   return (
     <Chart

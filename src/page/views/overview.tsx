@@ -7,7 +7,7 @@ import { PeriodSwitch } from "../parts/period-switch.js";
 import { Signals } from "../parts/signals.js";
 import { Figure, Unpriced } from "../parts/widgets.js";
 import { periodIn } from "../period.js";
-import type { View, Visit } from "../view.js";
+import type { PageRequest, View } from "../view.js";
 import { BaseUrls } from "./base-urls.js";
 import { QuestionList } from "./question-list.js";
 import { TrafficCharts } from "./traffic-charts.js";
@@ -15,8 +15,8 @@ import { UpstreamErrors } from "./upstream-errors.js";
 
 const MAX_QUESTIONS = 100;
 
-export async function overview(visit: Visit): Promise<View> {
-  const { database, projects, query } = visit;
+export async function overview(request: PageRequest): Promise<View> {
+  const { database, projects, query } = request;
   const period = periodIn(query);
   const { since, step } = period;
   const [totals, latencies, [latency], questions, changes, drift, errorsByStep, errors] = await Promise.all([
@@ -67,7 +67,7 @@ export async function overview(visit: Visit): Promise<View> {
           <h1>Overview</h1>
           <PeriodSwitch path="/" query={query} period={period} />
         </div>
-        {calls > 0 ? traffic() : <BaseUrls config={visit.config} proxyUrl={visit.proxyUrl} />}
+        {calls > 0 ? traffic() : <BaseUrls config={request.config} proxyUrl={request.proxyUrl} />}
         {failed > 0 && <UpstreamErrors period={period} byStep={errorsByStep} totals={errors} />}
       </>
     ),

@@ -6,7 +6,7 @@ import type { Database } from "../../store/connection/database.js";
 import type { ChartSpec } from "../browser/chart-spec.js";
 import { Chart } from "../parts/chart.js";
 import type { Period } from "../period.js";
-import { COLOURS, layersOf, perStep, stackOf, timeAxis } from "../timeline.js";
+import { COLOURS, groupForChart, perStep, seriesPerStep, timeAxis } from "../timeline.js";
 import { Reliability, Thresholds } from "./label-charts.js";
 
 /** The plots of one wording as one model answered it. */
@@ -43,7 +43,7 @@ export async function questionCharts(database: Database, period: Period, wording
 }
 
 function mixSpec(period: Period, mix: StatisticRow<"answer_mix">[]): ChartSpec {
-  const answers = layersOf(
+  const answers = groupForChart(
     mix,
     (row) => row.answer ?? "later options",
     (row) => row.decisions,
@@ -57,8 +57,8 @@ function mixSpec(period: Period, mix: StatisticRow<"answer_mix">[]): ChartSpec {
     ...timeAxis(period),
     kind: "bars",
     y: { unit: "share", range: [0, 1] },
-    series: stackOf(period, answers, (row) => row.share),
-    aside: { label: "Decisions", unit: "count", values: perStep(period, mix, (row) => row.decisions) },
+    series: seriesPerStep(period, answers, (row) => row.share),
+    extraColumn: { label: "Decisions", unit: "count", values: perStep(period, mix, (row) => row.decisions) },
   };
 }
 

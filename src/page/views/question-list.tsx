@@ -7,7 +7,7 @@ import { questionLink } from "../parts/links.js";
 import { hasDrifted } from "../parts/signals.js";
 import { type Column, Table } from "../parts/table.js";
 import { Meter } from "../parts/widgets.js";
-import { titleOf } from "../wording.js";
+import { titleOf } from "../question-text.js";
 
 interface Props {
   questions: BusyQuestion[];

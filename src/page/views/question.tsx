@@ -12,13 +12,13 @@ import { Signals } from "../parts/signals.js";
 import { type Column, Table } from "../parts/table.js";
 import { Switch } from "../parts/widgets.js";
 import { periodIn } from "../period.js";
-import type { View, Visit } from "../view.js";
-import { modelOf, optionsOf, titleOf, wordingOf } from "../wording.js";
+import { instructionsOf, modelName, optionsOf, titleOf } from "../question-text.js";
+import type { PageRequest, View } from "../view.js";
 import { questionCharts } from "./question-charts.js";
 
-export async function questionView({ database, query, ...visit }: Visit, id: string): Promise<View> {
+export async function questionView({ database, query, ...request }: PageRequest, id: string): Promise<View> {
   const period = periodIn(query);
-  const question = /^q_[0-9a-f]{32}$/.test(id) ? await readQuestion(database, visit.projects, id) : undefined;
+  const question = /^q_[0-9a-f]{32}$/.test(id) ? await readQuestion(database, request.projects, id) : undefined;
   if (!question) throw new ApiError(404, "not_found", "there is no question with this id");
   const { project } = question;
   const scope = { question: id, projects: [project] };
@@ -27,11 +27,11 @@ export async function questionView({ database, query, ...visit }: Visit, id: str
     measuredDrift(database, scope.projects, id),
     readStatistic(database, "latest_decisions", { ...scope, max_rows: 1 }),
   ]);
-  const wanted = textIn(query, "model") ?? (latest && modelOf(latest));
-  const chosen = models.find((row) => modelOf(row) === wanted) ?? models[0];
+  const wanted = textIn(query, "model") ?? (latest && modelName(latest));
+  const chosen = models.find((row) => modelName(row) === wanted) ?? models[0];
   const choices = models.map((row) => ({
-    label: modelOf(row),
-    href: questionLink(question, { period: query.period, model: modelOf(row) }),
+    label: modelName(row),
+    href: questionLink(question, { period: query.period, model: modelName(row) }),
     chosen: row === chosen,
   }));
 
@@ -65,19 +65,21 @@ export async function questionView({ database, query, ...visit }: Visit, id: str
 }
 
 function Wording({ question }: { question: QuestionWording }): JSX.Element {
-  const { definition, project, question_id, namesakes } = question;
+  const { definition, project, question_id, otherWordings } = question;
   const options = optionsOf(definition);
   return (
     <section class="card columns two" aria-label="Wording">
       <div class="stack top">
-        <p class="wording">{wordingOf(definition) || <span class="muted">Asked by name, with no wording.</span>}</p>
+        <p class="wording">
+          {instructionsOf(definition) || <span class="muted">Asked by name, with no wording.</span>}
+        </p>
         <p class="note">
           {definition.type} · project {project} · <code class="pasted">{question_id}</code>
         </p>
-        {namesakes.length > 0 && (
+        {otherWordings.length > 0 && (
           <p class="note">
             Other wordings of this name:
-            {namesakes.map((other) => (
+            {otherWordings.map((other) => (
               <>
                 {" "}
                 <a href={questionLink({ project, question_id: other })}>{titleOf({ question_id: other })}</a>
@@ -99,7 +101,7 @@ function Wording({ question }: { question: QuestionWording }): JSX.Element {
 }
 
 const MODEL_COLUMNS: Column<StatisticRow<"question_quality">>[] = [
-  { title: "Served model", class: "clip", cell: (row) => <b title={modelOf(row)}>{modelOf(row)}</b> },
+  { title: "Served model", class: "clip", cell: (row) => <b title={modelName(row)}>{modelName(row)}</b> },
   { title: "Decisions", class: "number", cell: (row) => count(row.decisions) },
   { title: "Refusals", class: "number", cell: (row) => count(row.refusals) },
   { title: "Cost", class: "number", cell: (row) => usd(row.cost_usd) },

@@ -4,8 +4,8 @@ import type { StatisticRow } from "../../analysis/statistics.js";
 import type { ChartSpec } from "../browser/chart-spec.js";
 import { Chart } from "../parts/chart.js";
 import type { Period } from "../period.js";
-import { layersOf, perStep, stackOf, timeAxis } from "../timeline.js";
-import { modelOf } from "../wording.js";
+import { modelName } from "../question-text.js";
+import { groupForChart, perStep, seriesPerStep, timeAxis } from "../timeline.js";
 
 const PERCENTILES = [
   { label: "p50", colour: "c0", column: "p50_ms" },
@@ -21,21 +21,27 @@ interface Props {
 }
 
 export function TrafficCharts({ period, totals, latencies, changes }: Props): JSX.Element {
-  const models = layersOf(totals, modelOf, (row) => row.calls);
-  const marks = changes.map(({ ts, model_served }) => ({ at: Date.parse(ts), label: model_served })).reverse();
+  const models = groupForChart(totals, modelName, (row) => row.calls);
+  const marks = changes.map(({ ts, model_served }) => ({ at: ts.getTime(), label: model_served })).reverse();
   const shared = { ...timeAxis(period), marks };
   const calls: ChartSpec = {
     ...shared,
     kind: "bars",
     y: { unit: "count" },
-    series: stackOf(period, models, (row) => row.calls),
+    series: seriesPerStep(period, models, (row) => row.calls),
   };
   const cost: ChartSpec = {
     ...shared,
     kind: "bars",
     y: { unit: "usd" },
-    series: stackOf(period, models, (row) => row.cost_usd).filter(({ values }) => values.some((cost) => cost !== null)),
-    aside: { label: "Unpriced calls", unit: "count", values: perStep(period, totals, (row) => row.unpriced_calls) },
+    series: seriesPerStep(period, models, (row) => row.cost_usd).filter(({ values }) =>
+      values.some((cost) => cost !== null),
+    ),
+    extraColumn: {
+      label: "Unpriced calls",
+      unit: "count",
+      values: perStep(period, totals, (row) => row.unpriced_calls),
+    },
   };
   const latency: ChartSpec = {
     ...shared,

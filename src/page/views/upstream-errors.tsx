@@ -6,7 +6,7 @@ import { count } from "../browser/format.js";
 import { Chart } from "../parts/chart.js";
 import { Table } from "../parts/table.js";
 import type { Period } from "../period.js";
-import { layersOf, stackOf, timeAxis } from "../timeline.js";
+import { groupForChart, seriesPerStep, timeAxis } from "../timeline.js";
 
 type Failures = StatisticRow<"error_totals">;
 
@@ -17,12 +17,12 @@ interface Props {
 }
 
 export function UpstreamErrors({ period, byStep, totals }: Props): JSX.Element {
-  const causes = layersOf(byStep, causeOf, (row) => row.calls);
+  const causes = groupForChart(byStep, causeOf, (row) => row.calls);
   const spec: ChartSpec = {
     ...timeAxis(period),
     kind: "bars",
     y: { unit: "count" },
-    series: stackOf(period, causes, (row) => row.calls),
+    series: seriesPerStep(period, causes, (row) => row.calls),
   };
   const hasProjects = new Set(totals.map(({ project }) => project)).size > 1;
   return (

@@ -14,7 +14,7 @@ export function asText(value: Json): string {
 }
 
 /** Empty for a question that was sent with a name alone. */
-export function wordingOf({ instructions }: Definition): string {
+export function instructionsOf({ instructions }: Definition): string {
   return isObject(instructions) && "$name" in instructions ? "" : asText(instructions);
 }
 
@@ -47,6 +47,6 @@ export function titleOf({
   return question_name || question_id.slice(0, 10);
 }
 
-export function modelOf({ model_served }: { model_served: string | null }): string {
+export function modelName({ model_served }: { model_served: string | null }): string {
   return model_served ?? "unnamed model";
 }
