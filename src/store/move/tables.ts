@@ -32,7 +32,14 @@ export const COPIED_TABLES: CopiedTable[] = [
     },
   },
   { name: "outcomes", key: "project, outcome_id", merge: mergeOutcomes },
-  keepBoth("erasures", "erasure_id"),
+  {
+    name: "erasures",
+    key: "erasure_id",
+    merge: (tx, rows) =>
+      tx.execute(sql`
+        insert into erasures (erasure_id, erased_at, before, project_hash, reference_hash, tag_hash)
+        select erasure_id, erased_at, before, project_hash, reference_hash, tag_hash from ${rows} on conflict do nothing`),
+  },
   { name: "error_counts", key: "count_id", merge: mergeErrorCounts },
   {
     // A first sighting outlives its call.
