@@ -53,11 +53,12 @@ export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDro
   /** Snapshots the request now, and gives the function that queues it with its response. */
   function begin({ format = "systemone", request_id = mintRequestId(Date.now()), ...asked }: Asked): Finish {
     const head = snapshot({ format, request_id, ...withTextReference(asked) });
-    const questionCount = countAsked(format, asked.request);
+    const questionCount = countAsked(format, JSON.parse(head).request);
     return (answered) => {
-      const length = Math.min(questionCount ?? countAnswered(answered.response), MAX_QUESTIONS);
+      const tail = snapshot({ ...answered, response: answered.response ?? null });
+      const length = Math.min(questionCount ?? countAnswered(format, JSON.parse(tail).response), MAX_QUESTIONS);
       const decision_ids = Array.from({ length }, (_, position) => decisionId(request_id, position));
-      exchanges.add(`${head.slice(0, -1)},${snapshot({ ...answered, response: answered.response ?? null }).slice(1)}`);
+      exchanges.add(`${head.slice(0, -1)},${tail.slice(1)}`);
       return { request_id, decision_ids };
     };
   }

@@ -1,4 +1,6 @@
-import type { Exchange } from "./types.js";
+import { FORMATS, type FormatName } from "../formats/index.js";
+import type { Json, JsonObject } from "../formats/json.js";
+import { areBareAnswers } from "../formats/systemone.js";
 
 /** decilog reads any data URL as an image, so the bytes need not travel. */
 const IMAGE = "data:application/octet-stream;base64,";
@@ -21,31 +23,17 @@ function isBinary(value: unknown): boolean {
   );
 }
 
-interface Shapes {
-  request?: Shapes;
-  questions?: object;
-  decisions?: object;
-  answers?: object;
+/** How many questions a request lists, as decilog will read it. Undefined when it leaves them to a preset. */
+export function countAsked(format: FormatName, request: Json): number | undefined {
+  return FORMATS[format]?.readRequest(parsed(request), Object.keys)?.questions?.length;
 }
 
-/** How many questions a request asks, or `undefined` when it leaves them to a preset. */
-export function countAsked(format: Exchange["format"], body: Exchange["request"]): number | undefined {
-  if (format === "chat") return 0;
-  const request = parsed(body);
-  const bare = (format === "reax" && request.request) || request;
-  const questions = format === "iryx" ? bare.decisions : bare.questions;
-  return questions ? countMembers(questions) : undefined;
+export function countAnswered(format: FormatName, response: Json): number {
+  const body = parsed(response);
+  const reply = FORMATS[format]?.readReply(areBareAnswers(body) ? { answers: body } : body, {}, Object.keys);
+  return reply?.questions?.length ?? 0;
 }
 
-export function countAnswered(body: Exchange["response"]): number {
-  const response = parsed(body);
-  return countMembers(response.answers ?? response);
-}
-
-function parsed(body: object | string): Shapes {
-  return typeof body === "string" ? JSON.parse(body) : body;
-}
-
-function countMembers(members: object): number {
-  return Object.values(members).filter((member) => member !== undefined).length;
+function parsed(body: Json): JsonObject {
+  return Object(typeof body === "string" ? JSON.parse(body) : body);
 }

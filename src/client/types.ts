@@ -1,3 +1,5 @@
+import type { FormatName } from "../formats/index.js";
+
 export interface ClientOptions {
   /** decilog's admin port, such as `http://127.0.0.1:8801`. */
   url: string;
@@ -20,7 +22,7 @@ export interface Drop {
 /** The body of `POST /v1/exchanges`. */
 export interface Exchange {
   /** Default: `systemone`. */
-  format?: "systemone" | "openai-decisions" | "iryx" | "reax" | "chat";
+  format?: FormatName;
   /** An object, or its JSON text. */
   request: object | string;
   /** For systemone, this may be the bare answers object. */

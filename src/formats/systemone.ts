@@ -43,6 +43,13 @@ export const systemone: WireFormat = {
   errorBody: ({ message }) => ({ detail: message }),
 };
 
+/** A model in the app's own process may give its answers alone. A question may itself be named `answers`. */
+export function areBareAnswers(response: Json): boolean {
+  if (!isObject(response)) return false;
+  const isAnswer = (value: Json): boolean => textOf(member(value, "type")) !== undefined;
+  return isObject(response.answers) ? isAnswer(response.answers) : Object.values(response).some(isAnswer);
+}
+
 function readQuestion(name: string, question: Json | undefined, keysOf: KeysOf): Question {
   if (!isObject(question)) return { name, rejected: "unreadable" };
   const { type, instructions, criteria } = question;

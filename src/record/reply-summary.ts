@@ -6,11 +6,9 @@ import type { Usage } from "../formats/types.js";
 import { UnreadableBody } from "../formats/unrecorded.js";
 import { areProbabilities, likeliest, sumsToOne } from "./answer.js";
 import type { IdentifiedQuestion, Identifier } from "./definition.js";
+import { questionName } from "./names.js";
 import { type IdentifiedAsked, identifyAll, type KnownQuestion, type RequestSummary } from "./request-summary.js";
-import { clipped } from "./text.js";
 import type { DecisionEntry } from "./types.js";
-
-const MAX_NAME_CHARACTERS = 128;
 
 export interface ReplySummary {
   model?: string;
@@ -61,7 +59,7 @@ export function matchAnswers(questions: KnownQuestion[], reply: ReplyReading): R
 
 function decide(question: IdentifiedAsked, position: number, reply: ReplyReading): DecisionEntry | Rejection {
   const { type, identity } = question;
-  const name = question.name && clipped(question.name, MAX_NAME_CHARACTERS);
+  const name = question.name && questionName(question.name);
   const answer = reply.answerTo(question, position);
   if (answer === "refusal") return [position, identity.questionId, name, type, null, null, null];
   if (typeof answer === "string") return answer;

@@ -186,5 +186,6 @@ test("the client loads no package and none of the server", () => {
     }
   }
   const outside = [...loaded].map((file) => file.slice(root.length)).filter((file) => !file.startsWith("client/"));
-  expect(outside.sort()).toEqual(["errors.js", "record/hex.js", "record/ids.js"]);
+  const shared = outside.filter((file) => !file.startsWith("formats/"));
+  expect(shared.sort()).toEqual(["errors.js", "record/hex.js", "record/ids.js"]);
 });

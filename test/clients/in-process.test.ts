@@ -79,6 +79,13 @@ test.each([
   expect((await stack.decisionsOf(format, count)).map((row) => row.decision_id)).toEqual(decision_ids);
 });
 
+test("an empty `questions` leaves them to a preset, for the client as for the server", async () => {
+  const client = createClient({ url: stack.adminUrl, key: KEY });
+  const exchange = { request: { state: "s", questions: {} }, response: localModel(), model, external_ref: "empty" };
+  const { decision_ids } = client.logExchange(exchange);
+  expect((await stack.decisionsOf("empty", 2)).map((row) => row.decision_id)).toEqual(decision_ids);
+});
+
 test("a wrong key and a missing model are reported in decilog's words", async () => {
   const messages = [];
   for (const key of ["wrong", KEY]) {

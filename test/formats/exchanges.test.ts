@@ -17,6 +17,11 @@ const casesIn = (folder) =>
     .map((name) => [name, read(folder, name)]);
 const cases = [...new Map([...casesIn(OWN), ...casesIn(RECORDINGS)])];
 
+test("the vendors' own recordings are among the cases", ({ skip }) => {
+  skip(!existsSync(RECORDINGS), "no recordings lie in ../shared/exchanges");
+  expect(cases.length).toBeGreaterThan(casesIn(OWN).length);
+});
+
 describe.each(hasPostgres ? ["embedded", "postgres"] : ["embedded"])("on %s", (kind) => {
   const replies = new Map();
   let upstream;
