@@ -5,20 +5,23 @@ import { expect, test } from "vitest";
 /** Each folder of src/ may import only folders before it, and only those listed. Biome checks for cycles. */
 const MAY_IMPORT = {
   formats: [],
-  record: ["formats"],
+  pricing: ["formats"],
+  record: ["formats", "pricing"],
   spool: ["record"],
   client: ["formats", "record"],
-  mock: ["formats"],
-  config: ["formats", "record"],
+  mock: ["formats", "pricing"],
+  config: ["formats", "pricing", "record"],
   access: ["config"],
   proxy: ["config", "access"],
-  capture: ["formats", "record", "spool", "config", "proxy", "metrics"],
+  capture: ["formats", "record", "config", "proxy"],
   store: ["formats", "record", "spool", "config"],
-  analysis: ["formats", "record", "config", "store"],
-  metrics: ["formats", "record", "spool", "config", "proxy", "store", "analysis"],
+  analysis: ["formats", "pricing", "record", "config", "store"],
+  metrics: ["formats", "record", "spool", "config", "proxy", "capture", "store", "analysis"],
+  gate: ["formats", "record", "config", "capture", "store", "analysis", "metrics"],
+  shadow: ["formats", "pricing", "record", "config", "proxy", "capture", "store", "analysis", "metrics"],
   api: ["formats", "record", "config", "access", "capture", "store", "analysis"],
   page: ["formats", "record", "config", "access", "store", "analysis", "api"],
-  demo: ["formats", "record", "mock", "config", "store", "analysis"],
+  demo: ["formats", "pricing", "record", "mock", "config", "store", "analysis"],
 };
 
 function importsOf(folder) {

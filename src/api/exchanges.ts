@@ -1,13 +1,13 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
-import { IN_PROCESS, recordExchange } from "../capture/exchange-recording.js";
-import type { Recorder } from "../capture/recorder.js";
+import type { Capture } from "../capture/capture.js";
+import { recordExchange } from "../capture/posted-exchange.js";
 import { DEFAULT_MAX_BODY_BYTES } from "../config/resolve.js";
 import type { Unrecorded } from "../formats/unrecorded.js";
 import { type AdminEnv, requireScope } from "./auth.js";
 import { ApiError } from "./errors.js";
 
-export function exchangesRoutes(recorder: Recorder): Hono<AdminEnv & { Bindings: HttpBindings }> {
+export function exchangesRoutes(capture: Capture): Hono<AdminEnv & { Bindings: HttpBindings }> {
   return new Hono<AdminEnv & { Bindings: HttpBindings }>().post(
     "/v1/exchanges",
     requireScope("write"),
@@ -20,13 +20,16 @@ export function exchangesRoutes(recorder: Recorder): Hono<AdminEnv & { Bindings:
       const result =
         Number(body.headers["content-length"]) > maxBytes
           ? ({ unrecorded: "too_large", cause: `the body is past the limit of ${maxBytes} bytes` } as const)
-          : await recordExchange(recorder, { project, keyName: key?.name, body, contentEncoding, maxBytes });
+          : await recordExchange(capture, { project, keyName: key?.name, body, contentEncoding, maxBytes });
       if ("unrecorded" in result) {
-        recorder.unrecorded(IN_PROCESS, result);
+        capture.onRefusedExchange(result);
         throw refusal(result, project.name);
       }
       if (!result.spooled) throw new ApiError(503, "spool_unavailable", "the spool is full or its disk is failing");
-      return context.json({ request_id: result.requestId, decision_ids: result.decisionIds }, 202);
+      return context.json(
+        { request_id: result.requestId, decision_ids: result.decisionIds, actions: result.actions },
+        202,
+      );
     },
   );
 }

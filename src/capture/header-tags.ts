@@ -1,18 +1,17 @@
 import { isUtf8 } from "node:buffer";
 import type { IncomingHttpHeaders } from "node:http";
-import { type OnDropped, validReference, validTags } from "../record/tags.js";
+import { type Metadata, validMetadata } from "../record/tags.js";
 
 type Pair = [key: string, value: string | undefined];
 
-/** The tags of `X-Trimset-Tags`, then those of the format's own tag headers that do not clash with them. */
-export function tagsIn(
-  headers: IncomingHttpHeaders,
-  vendorPrefix: string | undefined,
-  onDropped: OnDropped,
-): Record<string, string> | undefined {
+const NONE: Metadata = {};
+
+/** The reference, the tags of `X-Trimset-Tags`, and those of a vendor's own tag headers that do not clash with them. */
+export function metadataIn(headers: IncomingHttpHeaders, vendorPrefix: string | undefined): Metadata {
   const list = headers["x-trimset-tags"] as string | undefined;
-  if (!list && !vendorPrefix) return undefined;
-  const pairs = (list ?? "").split(",").flatMap(pairOf);
+  const reference = headers["x-trimset-external-ref"] as string | undefined;
+  if (!list && !reference && !vendorPrefix) return NONE;
+  const pairs = list ? pairsIn(list) : [];
   if (vendorPrefix) {
     const taken = new Set(pairs.map(([key, value]) => value !== undefined && key));
     for (const [header, value] of Object.entries(headers)) {
@@ -20,12 +19,12 @@ export function tagsIn(
       if (header.startsWith(vendorPrefix) && !taken.has(key)) pairs.push([key, asUtf8(value as string)]);
     }
   }
-  return validTags(pairs, onDropped);
+  return validMetadata(pairs, reference && (asUtf8(reference) ?? null));
 }
 
-export function referenceIn(headers: IncomingHttpHeaders, onDropped: OnDropped): string | undefined {
-  const reference = headers["x-trimset-external-ref"] as string | undefined;
-  return reference ? validReference(asUtf8(reference), onDropped) : undefined;
+/** Reads `key=value, key=value`, URL-encoded. A value that cannot be decoded is undefined. */
+export function pairsIn(list: string): Pair[] {
+  return list.split(",").flatMap(pairOf);
 }
 
 function pairOf(item: string): Pair[] {

@@ -1,30 +1,39 @@
-import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { collectDefaultMetrics } from "prom-client";
 import type { Config } from "../config/types.js";
-import { DROP_REASONS, type DropReason } from "../spool/types.js";
+import { DROP_REASONS } from "../spool/types.js";
+import type { StoreOptions } from "../store/types.js";
 import { VERSION } from "../version.js";
+import { CallMetrics } from "./call-metrics.js";
 import { ErrorCounts } from "./error-counts.js";
-import { type Count, Counter } from "./instruments.js";
-import { UpstreamInstruments, UpstreamMeter } from "./upstream-meter.js";
+import { Instruments } from "./instruments.js";
+import { RecordMetrics } from "./record-metrics.js";
 
 /** prom-client's gauges that end in `_total`, which `promtool check metrics` refuses. Each has a twin by type. */
 const MISNAMED_DEFAULTS = ["handles", "requests", "resources"].map((kind) => `nodejs_active_${kind}_total`);
 /** At prom-client's 10 ms, watching the event loop is most of an idle proxy's CPU. */
 const EVENT_LOOP_SAMPLE_MS = 100;
 
-export class Metrics {
-  readonly registry = new Registry();
+export class Metrics extends Instruments {
+  readonly calls = new CallMetrics(this);
+  readonly records = new RecordMetrics(this);
   readonly errorCounts = new ErrorCounts();
-  readonly databaseUp = this.gauge("database_up", "1 if the last contact with the database succeeded.");
-  readonly secretMismatch = this.gauge("secret_mismatch", "1 if this replica's secret is not the database's.");
-  readonly stored: Count = this.counter("records_stored", "Decisions committed to the database.").cell({});
-  readonly setAside: Count = this.counter("records_set_aside", "Decisions that the database refused.").cell({});
-  private readonly droppedRecords = this.counter("records_dropped", "Decisions lost before the database had them.");
+  private readonly databaseUp = this.gauge("database_up", "1 if the last contact with the database succeeded.");
+  private readonly secretMismatch = this.gauge("secret_mismatch", "1 if this replica's secret is not the database's.");
+  private readonly stored = this.counter("records_stored", "Decisions committed to the database.");
+  private readonly setAside = this.counter("records_set_aside", "Decisions that the database refused.");
+  readonly dropped = this.counter("records_dropped", "Decisions lost before the database had them.", ["reason"]);
   private readonly priced = this.gauge("upstream_priced", "1 if the upstream has any price.", ["upstream"]);
-  private readonly instruments = new UpstreamInstruments(this.registry);
-  private readonly meters = new Map<string, UpstreamMeter>();
+
+  readonly storeEvents: StoreOptions["events"] = {
+    databaseUp: (up) => this.databaseUp.set(Number(up)),
+    secretMismatch: (is) => this.secretMismatch.set(Number(is)),
+    stored: (decisions) => this.stored.inc(decisions),
+    setAside: (decisions) => this.setAside.inc(decisions),
+  };
 
   constructor() {
-    for (const reason of DROP_REASONS) this.dropped(reason, 0);
+    super();
+    for (const reason of DROP_REASONS) this.dropped.inc({ reason }, 0);
     this.gauge("build_info", "Always 1; the labels give the versions.", ["version", "node"]).set(
       { version: VERSION, node: process.versions.node },
       1,
@@ -36,42 +45,13 @@ export class Metrics {
   configure({ upstreams, projects }: Config): void {
     this.priced.reset();
     for (const { name, prices } of upstreams.values()) {
-      this.upstream(name).startAtZero();
+      // Prometheus sees no increase in a series that first appears at 1.
+      this.calls.startAtZero(name);
+      this.records.startAtZero(name);
       const byProject = [...projects.values()].some(
         (project) => project.prices.size > 0 && (project.upstream === name || upstreams.size === 1),
       );
       this.priced.set({ upstream: name }, Number(prices.size > 0 || byProject));
     }
-  }
-
-  upstream(name: string): UpstreamMeter {
-    let meter = this.meters.get(name);
-    if (!meter) {
-      meter = new UpstreamMeter(this.instruments, name);
-      this.meters.set(name, meter);
-    }
-    return meter;
-  }
-
-  dropped(reason: DropReason, decisions: number): void {
-    this.droppedRecords.cell({ reason }).value += decisions;
-  }
-
-  /** A gauge that is read at each scrape. */
-  watch(name: string, help: string, read: () => number): void {
-    const gauge: Gauge = new Gauge({
-      name: `decilog_${name}`,
-      help,
-      registers: [this.registry],
-      collect: () => gauge.set(read()),
-    });
-  }
-
-  gauge(name: string, help: string, labelNames: string[] = []): Gauge {
-    return new Gauge({ name: `decilog_${name}`, help, labelNames, registers: [this.registry] });
-  }
-
-  private counter(name: string, help: string): Counter {
-    return new Counter(this.registry, `decilog_${name}_total`, help);
   }
 }

@@ -6,13 +6,14 @@ import type { Connections, Sending } from "./connections.js";
 import { replyHeadersFor, requestHeadersFor } from "./headers.js";
 import { bodyTooLarge, failureOf, type OwnError, sendOwnError, upstreamError } from "./own-errors.js";
 import { ReplyWriter, type ReplyWriterEvents } from "./reply-writer.js";
-import type { CallMeter, CallTap, Route, Tap, TappedCall } from "./tap.js";
+import type { CallMeter, CallTap, Interruption, Route, Tap, TappedCall } from "./tap.js";
 import { relayUpload, type UploadEvents } from "./upload.js";
 
 /** How long an answer that nobody waits for is still awaited, because it is billed. */
 const ABANDONED_WAIT_MS = 30_000;
 /** nginx's code for a client that left before any reply. */
 const CLIENT_LEFT = 499;
+const CANCELLED = new Error("decilog cancelled the call");
 
 export interface Forwarding {
   tap: Tap;
@@ -28,8 +29,8 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
   private readonly meter: CallMeter;
   private readonly callTap?: CallTap;
   private readonly writer: ReplyWriter;
-  private abortUpstream?: (reason?: Error) => void;
-  private resumeUpstream?: () => void;
+  /** Present once there is a connection to the upstream. */
+  private upstream?: Dispatcher.DispatchController;
   private abandonTimer?: NodeJS.Timeout;
   private status = 0;
   /** Bytes of the reply still to come; unknown without a length. */
@@ -55,6 +56,10 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
 
   get requestHeaders(): IncomingHttpHeaders {
     return this.request.headers;
+  }
+
+  get rawHeaders(): string[] {
+    return this.request.rawHeaders;
   }
 
   latencyMs(): number {
@@ -93,7 +98,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
   }
 
   onUploadTooLarge(): void {
-    this.fail(bodyTooLarge(this.route));
+    this.fail("abandoned", bodyTooLarge(this.route));
   }
 
   send(body: Buffer | Readable | null): void {
@@ -117,22 +122,24 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
     try {
       this.forwarding.connections.to(upstream.origin).dispatch(sending, this);
     } catch (error) {
-      this.onError(error as Error);
+      this.onResponseError(undefined, error as Error);
     }
   }
 
-  // The reply. These are undici's low-level hooks, the only ones that give headers as they were sent.
+  // The reply.
 
-  onConnect(abort: (reason?: Error) => void): void {
-    this.abortUpstream = abort;
-    if (this.over) abort();
+  onRequestStart(upstream: Dispatcher.DispatchController): void {
+    this.upstream = upstream;
+    if (this.over) upstream.abort(CANCELLED);
   }
 
-  onHeaders(status: number, rawHeaders: Buffer[], resume: () => void, statusText: string): boolean {
-    if (status < 200 || this.over) return true;
-    const { headers, contentLength } = replyHeadersFor(rawHeaders);
+  onResponseStart(upstream: Dispatcher.DispatchController, status: number, _parsed: unknown, statusText = ""): void {
+    if (status < 200 || this.over) return;
+    const { headers, contentLength } = replyHeadersFor(
+      upstream.rawHeaders as Buffer[],
+      this.callTap && this.forwarding.tap.ownHeaders,
+    );
     this.status = status;
-    this.resumeUpstream = resume;
     this.meter.replied(status);
     if (status >= 400) this.forwarding.tap.upstreamFailed(this.route, "status", status);
     const head = { status, statusText: asSent(statusText), headers, contentLength };
@@ -142,32 +149,31 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
     if (!hasBody || contentLength !== undefined) this.remaining = hasBody ? Number(contentLength) : 0;
     // Ending here also hides the error that undici raises after a 304 with a length.
     if (this.remaining === 0) this.endReply(undefined);
-    return true;
   }
 
-  onData(chunk: Buffer): boolean {
-    if (this.over || chunk.length === 0) return true;
+  onResponseData(upstream: Dispatcher.DispatchController, chunk: Buffer): void {
+    if (this.over || chunk.length === 0) return;
     const read = this.callTap?.replyData(chunk);
     this.remaining -= chunk.length;
     if (this.remaining === 0) {
       this.writer.hold(read);
       this.endReply(chunk);
-      return true;
+      return;
     }
     this.writer.write(chunk, read);
-    if (!this.writer.isBackedUp || this.callTap?.keepsReply || this.response.destroyed) return true;
+    if (!this.writer.isBackedUp || this.callTap?.keepsReply || this.response.destroyed) return;
     this.pausedAt ||= performance.now();
-    return false;
+    upstream.pause();
   }
 
   onWritable(): void {
     if (!this.pausedAt || this.over) return;
     this.pausedMs += performance.now() - this.pausedAt;
     this.pausedAt = 0;
-    this.resumeUpstream?.();
+    this.upstream?.resume();
   }
 
-  onComplete(): void {
+  onResponseEnd(): void {
     if (!this.over) this.endReply(undefined);
   }
 
@@ -180,41 +186,46 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
 
   onReplySent(): void {
     this.meter.timed(this.latencyMs(), this.overheadMs + performance.now() - this.lastByteAt);
+    this.settle();
+  }
+
+  private settle(): void {
+    this.callTap?.settled();
     this.forwarding.onSettled();
   }
 
   // The failures.
 
-  onError(cause: Error): void {
+  onResponseError(_upstream: unknown, cause: Error): void {
     if (this.over) return;
     const { upstream } = this.route;
-    const failure = failureOf(cause, this.abortUpstream !== undefined);
+    const failure = failureOf(cause, this.upstream !== undefined);
     const error = upstreamError(upstream, failure, cause);
     this.forwarding.tap.upstreamFailed(this.route, failure, error.status);
     this.forwarding.warn(`${upstream.name} ${failure}`, { upstream: upstream.name, reason: failure }, error.message);
-    this.abortUpstream = undefined;
-    this.fail(error);
+    this.upstream = undefined;
+    this.fail(failure, error);
   }
 
   private onClientClosed(): void {
     if (this.response.writableEnded) return;
     void Promise.resolve(this.callTap?.clientLeft()).then((isBilled) => {
       if (this.over) return;
-      if (!isBilled || this.pausedAt) this.fail(undefined);
-      else this.abandonTimer = setTimeout(() => this.fail(undefined), ABANDONED_WAIT_MS);
+      if (!isBilled || this.pausedAt) this.fail("abandoned");
+      else this.abandonTimer = setTimeout(() => this.fail("abandoned"), ABANDONED_WAIT_MS);
     });
   }
 
-  private fail(error: OwnError | undefined): void {
+  private fail(why: Interruption, error?: OwnError): void {
     if (this.over) return;
     this.over = true;
     clearTimeout(this.abandonTimer);
-    this.abortUpstream?.();
+    this.upstream?.abort(CANCELLED);
     // Once the reply has begun, only a cut connection tells the client that it is not whole.
     if (this.status) this.response.destroy();
     else if (error && !this.response.destroyed) sendOwnError(this.request, this.response, error, this.forwarding.tap);
     else this.meter.replied(CLIENT_LEFT);
-    void Promise.resolve(this.callTap?.cutShort()).then(this.forwarding.onSettled);
+    void Promise.resolve(this.callTap?.cutShort(why)).then(() => this.settle());
   }
 }
 

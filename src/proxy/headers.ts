@@ -15,9 +15,10 @@ export interface ReplyHeaders {
 }
 
 /** `Content-Length` is given apart and must go last: Node re-encodes a `Content-Disposition` that follows it. */
-export function replyHeadersFor(raw: readonly Buffer[]): ReplyHeaders {
+export function replyHeadersFor(raw: readonly Buffer[], ownHeaders: ReadonlySet<string> | undefined): ReplyHeaders {
   const texts = raw.map((bytes) => bytes.toString("latin1"));
-  return { headers: endToEnd(texts, isContentLength), contentLength: headerValue(texts, "content-length") };
+  const headers = endToEnd(texts, (name) => name === "content-length" || ownHeaders?.has(name) === true);
+  return { headers, contentLength: headerValue(texts, "content-length") };
 }
 
 /** The first value under a name, which is given in lower case. */
@@ -29,20 +30,8 @@ export function headerValue(headers: readonly string[], name: string): string | 
   return undefined;
 }
 
-/** Adds a header in place of any of that name, such as the ids of another decilog further upstream. */
-export function withHeader(headers: string[], name: string, value: string): string[] {
-  const lower = name.toLowerCase();
-  const others = headerValue(headers, lower) === undefined ? headers : endToEnd(headers, (other) => other === lower);
-  others.push(name, value);
-  return others;
-}
-
 function isForProxy(name: string): boolean {
   return name === "host" || name === "expect" || name.startsWith("x-trimset-");
-}
-
-function isContentLength(name: string): boolean {
-  return name === "content-length";
 }
 
 function endToEnd(raw: readonly string[], isDropped: (lowerCaseName: string) => boolean): string[] {

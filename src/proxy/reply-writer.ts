@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
-import { type ReplyHeaders, withHeader } from "./headers.js";
-import type { Eventually } from "./tap.js";
+import type { ReplyHeaders } from "./headers.js";
+import type { Eventually, Hold } from "./tap.js";
 
 export interface Head extends ReplyHeaders {
   status: number;
@@ -35,31 +35,28 @@ export class ReplyWriter {
     return this.holds > 0 || this.draining;
   }
 
-  start(head: Head, added: Eventually<[name: string, value: string] | undefined>): void {
+  start(head: Head, added: Eventually<string[]> = []): void {
     this.head = head;
-    const add = (header: [string, string] | undefined): void => {
-      if (header) head.headers = withHeader(head.headers, header[0], header[1]);
-    };
-    if (added instanceof Promise) this.hold(added.then(add));
-    else add(added);
+    if (added instanceof Promise) this.hold(added.then((headers) => head.headers.push(...headers)));
+    else head.headers.push(...added);
     // A stream's headers must not wait for its first event. By the next tick, any bytes that came with them are here.
     if (head.contentLength === undefined) process.nextTick(() => this.flush());
   }
 
-  write(chunk: Buffer, after: Promise<unknown> | undefined): void {
+  write(chunk: Buffer, after: Hold): void {
     this.chunks.push(chunk);
     this.hold(after);
     this.flush();
   }
 
-  end(lastChunk: Buffer | undefined, after: Promise<unknown> | undefined): void {
+  end(lastChunk: Buffer | undefined, after: Hold): void {
     if (lastChunk) this.chunks.push(lastChunk);
     this.ended = true;
     this.hold(after);
     this.flush();
   }
 
-  hold(until: Promise<unknown> | undefined): void {
+  hold(until: Hold): void {
     if (!until) return;
     this.holds++;
     void until.then(() => {

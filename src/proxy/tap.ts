@@ -2,6 +2,8 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { Config, Project, Upstream } from "../config/types.js";
 
 export type Eventually<T> = T | Promise<T>;
+/** What is being passed on waits until the promise, if any, resolves. */
+export type Hold = Promise<unknown> | undefined;
 
 /** Where a call goes and whose it is. */
 export interface Route {
@@ -17,6 +19,7 @@ export interface Route {
 export interface TappedCall {
   readonly route: Route;
   readonly requestHeaders: IncomingHttpHeaders;
+  readonly rawHeaders: readonly string[];
   /** The upstream's time so far, without the time spent waiting for the client. */
   latencyMs(): number;
 }
@@ -27,31 +30,35 @@ export interface CallTap {
   readonly keepsReply: boolean;
   requestData(chunk: Buffer): void;
   requestEnd(): void;
-  /** Gives a header to add to the reply. */
-  replyStart(status: number, headers: readonly string[]): Eventually<[name: string, value: string] | undefined>;
-  /** The chunk is held back until the promise resolves. */
-  replyData(chunk: Buffer): Promise<unknown> | undefined;
-  /** The end of the reply is held back until the promise resolves. */
-  replyEnd(): Promise<unknown> | undefined;
+  /** Gives the names and values of the headers to add. All of the reply waits for them. */
+  replyStart(status: number, headers: readonly string[]): Eventually<string[]>;
+  replyData(chunk: Buffer): Hold;
+  replyEnd(): Hold;
   /** Whether the reply is still worth waiting for. */
   clientLeft(): Eventually<boolean>;
-  /** The call ends without a whole reply. */
-  cutShort(): Promise<unknown> | undefined;
+  cutShort(why: Interruption): Hold;
+  /** The client has been given all that it will get. */
+  settled(): void;
 }
 
 /** What decides the shape of an error body. */
 export type ErrorStyle = Pick<Upstream, "format"> & { plainErrors?: boolean };
 
 export type UpstreamFailure = "timeout" | "connect" | "reset";
+/** Why a call ends without a whole reply. */
+export type Interruption = UpstreamFailure | "abandoned";
 
 /** Counts the calls to one upstream. */
 export interface CallMeter {
   replied(status: number): void;
+  failed(reason: UpstreamFailure | "status", code: number): void;
   timed(upstreamMs: number, overheadMs: number): void;
 }
 
 /** All that the proxy knows of formats, records and metrics. */
 export interface Tap {
+  /** The reply headers that only decilog may set, in lower case. */
+  ownHeaders: ReadonlySet<string>;
   open(call: TappedCall): CallTap;
   meter(upstream: Upstream | undefined): CallMeter;
   upstreamFailed(route: Route, reason: UpstreamFailure | "status", code: number): void;

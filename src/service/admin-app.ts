@@ -5,7 +5,7 @@ import { ApiError, errorReply } from "../api/errors.js";
 import { exchangesRoutes } from "../api/exchanges.js";
 import { openApiDocument } from "../api/openapi.js";
 import { outcomesRoutes } from "../api/outcomes.js";
-import type { Recorder } from "../capture/recorder.js";
+import type { Capture } from "../capture/capture.js";
 import type { Config } from "../config/types.js";
 import type { Log } from "../log.js";
 import { pageRoutes } from "../page/routes.js";
@@ -16,13 +16,13 @@ export interface AdminParts {
   isReady(): boolean;
   proxyUrl: string;
   registry: Registry;
-  recorder: Recorder;
+  capture: Capture;
   database: Database;
   log: Log;
 }
 
 export function adminApp(parts: AdminParts): Hono<AdminEnv> {
-  const { database, registry, recorder, proxyUrl, log } = parts;
+  const { database, registry, capture, proxyUrl, log } = parts;
   const app = new Hono<AdminEnv>();
   // Probes come with no key and under any host name.
   app.get("/healthz", (context) => context.json({ status: "ok" }));
@@ -35,9 +35,9 @@ export function adminApp(parts: AdminParts): Hono<AdminEnv> {
     context.body(await registry.metrics(), 200, { "Content-Type": registry.contentType }),
   );
   app.get("/openapi.json", (context) => context.json(openApiDocument));
-  app.route("/", exchangesRoutes(recorder));
+  app.route("/", exchangesRoutes(capture));
   app.route("/", outcomesRoutes(database));
-  app.route("/", pageRoutes({ database, proxyUrl, log }));
+  app.route("/", pageRoutes(parts));
 
   app.onError((error, context) => errorReply(error, context, log));
   app.notFound((context) => {

@@ -1,18 +1,23 @@
 import { createServer, type RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkExposure } from "../access/exposure.js";
+import { callLog } from "../capture/call-log.js";
+import { Capture } from "../capture/capture.js";
+import { IN_PROCESS } from "../capture/posted-exchange.js";
 import { BodyReader } from "../capture/reading/body-reader.js";
-import { Recorder } from "../capture/recorder.js";
-import { recordingTap } from "../capture/recording-tap.js";
 import type { Config } from "../config/types.js";
 import type { UserError } from "../errors.js";
 import { type Log, throttled } from "../log.js";
 import { Metrics } from "../metrics/metrics.js";
 import { IDLE_CLIENT_MS, ProxyServer } from "../proxy/server.js";
 import type { Database } from "../store/connection/database.js";
+import { startStore } from "../store/store.js";
 import { openDataFolder } from "./data-folder.js";
+import { startFeatures } from "./features.js";
 import { listen } from "./listen.js";
 import { checkReload } from "./reload.js";
+import { fingerprintOf } from "./secret.js";
+import { tapInto } from "./tap.js";
 
 export interface Service {
   proxyUrl: string;
@@ -37,13 +42,22 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   metrics.configure(config);
 
   const folder = await openDataFolder(config, {
-    dropped: (reason, decisions) => metrics.dropped(reason, decisions),
+    dropped: (reason, decisions) => metrics.dropped.inc({ reason }, decisions),
     trouble: (kind, message) => warn(`spool ${kind}`, {}, message),
   });
   const { spool } = folder;
   const reader = new BodyReader(config.copyMaxBytes);
-  const recorder = new Recorder(reader, spool, metrics, warn, folder.secret);
-  const proxy = new ProxyServer(currentConfig, recordingTap(recorder, metrics), warn);
+  const capture = new Capture(reader, folder.secret, ({ unrecorded: reason, cause }) => {
+    metrics.records.unrecorded.inc({ upstream: IN_PROCESS, reason });
+    warn(`${IN_PROCESS} ${reason}`, { upstream: IN_PROCESS, reason }, `A posted exchange was refused: ${cause}.`);
+  });
+  capture.calls.subscribe({
+    finished: ({ record, reply }) =>
+      reply && spool.append(JSON.stringify(record), record.decisions.length, reply.definitions),
+  });
+  capture.calls.subscribe(metrics.records);
+  capture.calls.subscribe(callLog(warn));
+  const proxy = new ProxyServer(currentConfig, tapInto(capture, metrics), warn);
   metrics.watch("spool_bytes", "Bytes that wait in the spool.", () => spool.bytes);
   metrics.watch("spool_max_bytes", "The size at which the spool drops records.", () => spool.maxBytes);
   metrics.watch("spool_oldest_age_seconds", "How long the oldest record has waited.", () => spool.oldestAgeMs / 1000);
@@ -65,18 +79,26 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
     throw error;
   }
 
+  const store = startStore({
+    config,
+    backlog: spool,
+    secretFingerprint: fingerprintOf(folder.secret),
+    log,
+    events: metrics.storeEvents,
+  });
+  const { database } = store;
+  const parts = { capture, metrics, currentConfig, database, warn, stopping: stopping.signal };
+  const features = startFeatures(parts);
+
   // Calls are forwarded and spooled from here on, while the slowest modules load.
-  const { startDatabaseSide } = await import("./database-side.js");
-  const { signal } = stopping;
-  const isReady = (): boolean => !signal.aborted;
-  const parts = { currentConfig, isReady, proxyUrl, recorder, log, folder, metrics, warn, stopping: signal };
-  const { store, adminListener, drain } = startDatabaseSide(parts);
+  const { startAdminSide } = await import("./admin-side.js");
+  const { adminListener, saveLastErrors } = startAdminSide(parts, proxyUrl, log);
   admin.off("request", whileStarting).on("request", adminListener);
 
   return {
     proxyUrl,
     adminUrl,
-    database: store.database,
+    database,
     rejected: store.rejected,
 
     reload(next) {
@@ -92,7 +114,8 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
       await sleep(delayMs);
       const cut = await proxy.close(callsMs);
       if (cut > 0) log.warn({ calls: cut }, `Cut ${cut} calls that outlasted \`shutdown.calls_s\`.`);
-      await drain(drainMs);
+      await features.stop();
+      await Promise.all([store.drain(drainMs), Promise.race([saveLastErrors(), sleep(drainMs, null, { ref: false })])]);
       admin.close();
       admin.closeAllConnections();
       await store.close();
