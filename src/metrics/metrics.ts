@@ -22,6 +22,7 @@ export class Metrics extends Instruments {
   private readonly stored = this.counter("records_stored", "Decisions committed to the database.");
   private readonly setAside = this.counter("records_set_aside", "Decisions that the database refused.");
   readonly dropped = this.counter("records_dropped", "Decisions lost before the database had them.", ["reason"]);
+  readonly shed = this.counter("connections_shed", "Connections closed to save descriptors.", ["port"]);
   private readonly priced = this.gauge("upstream_priced", "1 if the upstream has any price.", ["upstream"]);
 
   readonly storeEvents: StoreOptions["events"] = {

@@ -1,6 +1,5 @@
 import { type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
-
-export const MAX_HEADER_BYTES = 64 * 1024;
+import { MAX_HEADER_BYTES } from "./port.js";
 
 const POOL_OPTIONS = {
   maxHeaderSize: MAX_HEADER_BYTES,

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { errors } from "undici";
 import type { Upstream } from "../config/types.js";
 import { codeOf, messageOf } from "../errors.js";
 import type { ErrorStyle, Route, Tap, UpstreamFailure } from "./tap.js";
@@ -13,6 +14,8 @@ const STATUS_OF = {
   body_too_large: 413,
   upstream_unreachable: 502,
   upstream_closed: 502,
+  upstream_malformed: 502,
+  too_many_calls: 503,
   upstream_timeout: 504,
 } as const;
 
@@ -53,15 +56,23 @@ export function upstreamError(upstream: Upstream, failure: UpstreamFailure, erro
     const cause = `upstream "${name}" timed out: it sent nothing for ${timeoutMs / 1000} s (upstreams.${name}.timeout_s)`;
     return new OwnError("upstream_timeout", cause, upstream);
   }
-  const [code, what] =
-    failure === "connect"
-      ? (["upstream_unreachable", "is unreachable"] as const)
-      : (["upstream_closed", "closed the connection before a whole reply"] as const);
+  const [code, what] = describe(failure, error);
   return new OwnError(
     code,
     `upstream "${name}" at ${origin} ${what}: ${messageOf(error)} (upstreams.${name}.url)`,
     upstream,
   );
+}
+
+function describe(failure: UpstreamFailure, error: unknown): [OwnError["code"], string] {
+  if (failure === "connect") return ["upstream_unreachable", "is unreachable"];
+  if (error instanceof errors.HTTPParserError) return ["upstream_malformed", "sent a reply that is not valid HTTP"];
+  // undici's name for any fault that it finds after a Content-Length, such as a second one.
+  if (error instanceof errors.ResponseContentLengthMismatchError) {
+    return ["upstream_malformed", "sent a reply whose Content-Length conflicts with another framing header or its body"];
+  }
+  if (error instanceof errors.HeadersOverflowError) return ["upstream_malformed", "sent over 64 KiB of headers"];
+  return ["upstream_closed", "closed the connection before a whole reply"];
 }
 
 const LINGER_MS = 10_000;

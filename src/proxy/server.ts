@@ -1,26 +1,25 @@
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../config/types.js";
 import type { ThrottledLog } from "../log.js";
-import { Connections, MAX_HEADER_BYTES } from "./connections.js";
+import { Connections } from "./connections.js";
 import { ForwardedCall, type Forwarding } from "./forwarded-call.js";
 import { bodyTooLarge, OwnError, sendOwnError } from "./own-errors.js";
 import { routeOf } from "./route.js";
 import { spentChunkCollector } from "./spent-chunks.js";
 import type { Tap } from "./tap.js";
 
-/** Longer than any common balancer keeps an idle connection, so that the balancer is the one to close it. */
-export const IDLE_CLIENT_MS = 620_000;
 const CLOSING_POLL_MS = 20;
 
 /** The proxy port. */
 export class ProxyServer {
-  readonly server: Server;
   callsInFlight = 0;
   private readonly forwarding: Forwarding;
   private keepsConnections = true;
 
   constructor(
+    readonly server: Server,
+    private readonly maxCalls: number,
     private readonly currentConfig: () => Config,
     tap: Tap,
     warn: ThrottledLog,
@@ -32,22 +31,20 @@ export class ProxyServer {
       connections: new Connections(process.env),
       onSettled: () => this.callsInFlight--,
     };
-    this.server = createServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: IDLE_CLIENT_MS })
-      .on("request", (request, response) => this.accept(request, response, false))
-      .on("checkContinue", (request, response) => this.accept(request, response, true));
-    // Node would silently drop any headers past its default count.
-    this.server.maxHeadersCount = 0;
+    server.on("request", (request, response) => this.accept(request, response));
+    // Left to itself, Node invites the upload before the call has been checked.
+    server.on("checkContinue", (request, response) => server.emit("request", request, response));
   }
 
   /** From now on each reply closes its connection, so that clients move to another replica. */
-  shedConnections(): void {
+  stopKeepingAlive(): void {
     this.keepsConnections = false;
   }
 
   /** Takes no new connections and waits for the calls in flight. Gives how many were cut at the deadline. */
   async close(deadlineMs: number): Promise<number> {
     let closed = false;
-    this.shedConnections();
+    this.stopKeepingAlive();
     this.server.close(() => {
       closed = true;
     });
@@ -62,7 +59,7 @@ export class ProxyServer {
     return cut;
   }
 
-  private accept(request: IncomingMessage, response: ServerResponse, expectsContinue: boolean): void {
+  private accept(request: IncomingMessage, response: ServerResponse): void {
     response.sendDate = false;
     if (!this.keepsConnections) response.shouldKeepAlive = false;
     const route = routeOf(request, this.currentConfig());
@@ -70,8 +67,11 @@ export class ProxyServer {
       sendOwnError(request, response, route, this.forwarding.tap);
     } else if (Number(request.headers["content-length"]) > route.maxBodyBytes) {
       sendOwnError(request, response, bodyTooLarge(route), this.forwarding.tap);
+    } else if (this.callsInFlight >= this.maxCalls) {
+      const cause = `${this.maxCalls} calls are in flight, all that the limit on open files allows (ulimit -n)`;
+      sendOwnError(request, response, new OwnError("too_many_calls", cause, route.upstream), this.forwarding.tap);
     } else {
-      if (expectsContinue) response.writeContinue();
+      if (request.headers.expect && request.httpVersion === "1.1") response.writeContinue();
       this.callsInFlight++;
       new ForwardedCall(request, response, route, this.forwarding).start();
     }

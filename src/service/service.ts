@@ -1,4 +1,4 @@
-import { createServer, type RequestListener } from "node:http";
+import type { RequestListener, Server } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkExposure } from "../access/exposure.js";
 import { callLog } from "../capture/call-log.js";
@@ -9,10 +9,12 @@ import type { Config } from "../config/types.js";
 import type { UserError } from "../errors.js";
 import { type Log, throttled } from "../log.js";
 import { Metrics } from "../metrics/metrics.js";
-import { IDLE_CLIENT_MS, ProxyServer } from "../proxy/server.js";
+import { createPort } from "../proxy/port.js";
+import { ProxyServer } from "../proxy/server.js";
 import type { Database } from "../store/connection/database.js";
 import { startStore } from "../store/store.js";
 import { openDataFolder } from "./data-folder.js";
+import { descriptorShares } from "./descriptors.js";
 import { startFeatures } from "./features.js";
 import { listen } from "./listen.js";
 import { checkReload } from "./reload.js";
@@ -40,6 +42,15 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   const stopping = new AbortController();
   const metrics = new Metrics();
   metrics.configure(config);
+  const shares = descriptorShares();
+  const port = (name: "proxy" | "admin", max: number): Server => {
+    metrics.shed.inc({ port: name }, 0);
+    const onShed = (): void => {
+      metrics.shed.inc({ port: name });
+      warn(`shed ${name}`, {}, `Closing idle connections: the ${name} port has ${max}, all that \`ulimit -n\` allows.`);
+    };
+    return createPort({ max, onShed });
+  };
 
   const folder = await openDataFolder(config, {
     dropped: (reason, decisions) => metrics.dropped.inc({ reason }, decisions),
@@ -57,7 +68,13 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   });
   capture.calls.subscribe(metrics.records);
   capture.calls.subscribe(callLog(warn));
-  const proxy = new ProxyServer(currentConfig, tapInto(capture, metrics), warn);
+  const proxy = new ProxyServer(
+    port("proxy", shares.proxyConnections),
+    shares.calls,
+    currentConfig,
+    tapInto(capture, metrics),
+    warn,
+  );
   metrics.watch("spool_bytes", "Bytes that wait in the spool.", () => spool.bytes);
   metrics.watch("spool_max_bytes", "The size at which the spool drops records.", () => spool.maxBytes);
   metrics.watch("spool_oldest_age_seconds", "How long the oldest record has waited.", () => spool.oldestAgeMs / 1000);
@@ -67,7 +84,7 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   const whileStarting: RequestListener = (request, response) => {
     response.writeHead(request.url === "/healthz" ? 200 : 503, { "Retry-After": "1" }).end();
   };
-  const admin = createServer({ keepAliveTimeout: IDLE_CLIENT_MS }, whileStarting);
+  const admin = port("admin", shares.adminConnections).on("request", whileStarting);
   let proxyUrl: string;
   let adminUrl: string;
   try {
@@ -110,7 +127,7 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
 
     async stop({ delayMs, callsMs, drainMs } = config.shutdown) {
       stopping.abort();
-      proxy.shedConnections();
+      proxy.stopKeepingAlive();
       await sleep(delayMs);
       const cut = await proxy.close(callsMs);
       if (cut > 0) log.warn({ calls: cut }, `Cut ${cut} calls that outlasted \`shutdown.calls_s\`.`);

@@ -74,19 +74,20 @@ describe("with one upstream", () => {
   );
 });
 
+const settings = (url) => ({
+  upstreams: {
+    a: { url, format: "systemone", api_key: "house-key", projects: ["shop"] },
+    b: { url, format: "systemone" },
+  },
+  projects: { shop: { upstream: "a", prices: { "jev-latest": { input: 1 } } }, lab: {} },
+  keys: [
+    key("checkout", "shop", ["proxy"]),
+    key("bench", "lab", ["proxy", "write"]),
+    key("scraper", "lab", ["metrics"]),
+  ],
+});
+
 describe("with keys", () => {
-  const settings = (url) => ({
-    upstreams: {
-      a: { url, format: "systemone", api_key: "house-key", projects: ["shop"] },
-      b: { url, format: "systemone" },
-    },
-    projects: { shop: { upstream: "a", prices: { "jev-latest": { input: 1 } } }, lab: {} },
-    keys: [
-      key("checkout", "shop", ["proxy"]),
-      key("bench", "lab", ["proxy", "write"]),
-      key("scraper", "lab", ["metrics"]),
-    ],
-  });
   const rig = useProxy(settings);
   const lastHeaders = () => rig.upstream.seen.at(-1).headers;
 
@@ -136,6 +137,10 @@ describe("with keys", () => {
     const headers = { authorization: `Basic ${btoa(":bench-key")}`, origin: "https://other.example" };
     expect((await call(rig.proxy.adminUrl, "/v1/exchanges", { headers })).status).toBe(403);
   });
+});
+
+describe("a reload", () => {
+  const rig = useProxy(settings);
 
   test("SIGHUP takes new keys without dropping a call, and a bad file changes nothing", async () => {
     let finish;

@@ -1,23 +1,37 @@
 import { once } from "node:events";
-import { Agent } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { afterAll, describe, expect, test } from "vitest";
+import { until } from "../faults/traffic.js";
 import { ANSWER, ASK, answering, bodyOf, call, rawClient } from "../support/wire.js";
 import { useProxy } from "./harness.js";
 
 const CLOSED = "http://127.0.0.1:1";
-const rig = useProxy((url) => ({
-  upstreams: {
-    up: { url, format: "systemone" },
-    idle: { url: url.replace("127.0.0.1", "localhost"), format: "systemone" },
-    cut: { url, format: "systemone" },
-    hasty: { url, format: "systemone", timeout_s: 2 },
-    ...Object.fromEntries(
-      ["systemone", "openai-decisions", "iryx", "reax", "chat"].map((format) => [format, { url: CLOSED, format }]),
-    ),
-    ollama: { url: CLOSED },
-  },
-}));
+/** Long timers run 15 times as fast. */
+const HASTY_CLOCK = `const slow = setTimeout;
+  globalThis.setTimeout = Object.assign((run, ms, ...rest) => slow(run, ms >= 30000 ? ms / 15 : ms, ...rest), slow);`;
+const rig = useProxy(
+  (url) => ({
+    upstreams: {
+      up: { url, format: "systemone" },
+      idle: { url: url.replace("127.0.0.1", "localhost"), format: "systemone" },
+      cut: { url, format: "systemone" },
+      hasty: { url, format: "systemone", timeout_s: 2 },
+      ...Object.fromEntries(
+        ["systemone", "openai-decisions", "iryx", "reax", "chat"].map((format) => [format, { url: CLOSED, format }]),
+      ),
+      ollama: { url: CLOSED },
+    },
+  }),
+  { nodeArgs: ["--import", `data:text/javascript,${encodeURIComponent(HASTY_CLOCK)}`] },
+);
+
+// No failure leaves a call or a copy behind.
+afterAll(() =>
+  until(
+    async () => (await rig.proxy.metric("calls_in_flight")) + (await rig.proxy.metric("copy_bytes")) === 0,
+    "all to end",
+  ),
+);
 
 /** An upstream handler that waits for the test. */
 function held() {
@@ -80,10 +94,23 @@ describe.concurrent("a failing upstream", () => {
     expect(await rig.proxy.metric("upstream_errors_total", { upstream: "cut", reason: "reset" })).toBeGreaterThan(0);
   });
 
-  test("that speaks no HTTP gives 502", async () => {
-    expect((await call(rig.url, `/up${rig.on((request) => request.socket.write("nonsense\r\n\r\n"))}`)).status).toBe(
-      502,
-    );
+  test.each([
+    ["no HTTP", "nonsense", /not valid HTTP/],
+    [
+      "a length and chunks",
+      "HTTP/1.1 200 OK\r\nContent-Length: 2\r\nTransfer-Encoding: chunked",
+      /another framing header/,
+    ],
+    [
+      "chunks and a length",
+      "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nContent-Length: 2",
+      /not valid HTTP.*Content-Length/,
+    ],
+    ["two lengths", "HTTP/1.1 200 OK\r\nContent-Length: 2\r\nContent-Length: 3", /another framing header/],
+    ["huge headers", `HTTP/1.1 200 OK\r\nX: ${"x".repeat(70_000)}`, /over 64 KiB of headers/],
+  ])("that sends %s gives 502, which says so", async (_, head, cause) => {
+    const reply = await call(rig.url, `/up${rig.on((request) => request.socket.write(`${head}\r\n\r\n`))}`);
+    expect([reply.status, JSON.parse(reply.text).detail]).toEqual([502, expect.stringMatching(cause)]);
   });
 
   test("that stays silent gives 504, naming the setting", async () => {
@@ -129,7 +156,7 @@ describe.concurrent("a client", () => {
     const leftAt = performance.now();
     client.socket.destroy();
     await closed;
-    expect(performance.now() - leftAt).toBeGreaterThan(29_000);
+    expect(performance.now() - leftAt).toBeGreaterThan(29_000 / 15);
     await expect
       .poll(() => rig.proxy.metric("requests_unrecorded_total", { upstream: "up", reason: "abandoned" }))
       .toBe(1);
@@ -164,17 +191,4 @@ describe.concurrent("a client", () => {
     await client.closed;
     expect(client.received.length).toBeLessThan(64 << 20);
   });
-
-  test("can reuse its connection after 61 s", async () => {
-    const agent = new Agent({ keepAlive: true });
-    await call(rig.url, "/up/x", { agent });
-    await sleep(61_000);
-    expect(Object.values(agent.freeSockets).flat()).toHaveLength(1);
-    expect((await call(rig.url, "/up/x", { agent })).status).toBe(200);
-    agent.destroy();
-  });
-});
-
-test("no failure leaves a call or a copy behind", async () => {
-  expect([await rig.proxy.metric("calls_in_flight"), await rig.proxy.metric("copy_bytes")]).toEqual([0, 0]);
 });

@@ -25,8 +25,9 @@ export function tempFolder() {
 }
 
 /** Starts the built binary. `exited` gives `{ code, signal, stdout, stderr }`. */
-export function spawnCli(args, { env = {}, cwd = tmpdir(), nodeArgs = [] } = {}) {
-  const child = spawn(process.execPath, [...nodeArgs, BINARY, ...args], { env: cleanEnv(env), cwd });
+export function spawnCli(args, { env = {}, cwd = tmpdir(), nodeArgs = [], wrapper = [] } = {}) {
+  const [program, ...rest] = [...wrapper, process.execPath, ...nodeArgs, BINARY, ...args];
+  const child = spawn(program, rest, { env: cleanEnv(env), cwd });
   const printed = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) {
     child[stream].setEncoding("utf8").on("data", (text) => {
@@ -49,7 +50,7 @@ export function runCli(args, { input = "", ...options } = {}) {
 }
 
 /** Runs `decilog serve` on free ports. A data folder that the caller did not give is removed by `stop`. */
-export async function startDecilog({ config = {}, env = {}, args = [], nodeArgs, dataDir, databaseUrl } = {}) {
+export async function startDecilog({ config = {}, env = {}, args = [], nodeArgs, wrapper, dataDir, databaseUrl } = {}) {
   const scratch = tempFolder();
   const configFile = join(scratch, "decilog.yaml");
   const base = {
@@ -62,7 +63,7 @@ export async function startDecilog({ config = {}, env = {}, args = [], nodeArgs,
   if (!dataDir && !databaseUrl) copyEmptyDatabase(base.data_dir);
   const writeConfig = (settings) => writeFileSync(configFile, stringify({ ...base, ...settings }));
   writeConfig(config);
-  const { child, printed, exited } = spawnCli(["serve", "--config", configFile, ...args], { env, nodeArgs });
+  const { child, printed, exited } = spawnCli(["serve", "--config", configFile, ...args], { env, nodeArgs, wrapper });
   const output = () => printed.stdout + printed.stderr;
   const [, url, adminUrl] = await new Promise((resolve, reject) => {
     child.stdout.on("data", () => {
