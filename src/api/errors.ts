@@ -1,4 +1,4 @@
-import type { Context } from "hono";
+import type { Context, Env, Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Log } from "../log.js";
 import { DatabaseUnavailable } from "../store/connection/unavailable.js";
@@ -13,6 +13,14 @@ export class ApiError extends Error {
   ) {
     super(message);
   }
+}
+
+/** Gives an app its replies to errors and to unknown routes. */
+export function answerErrors<E extends Env>(app: Hono<E>, { proxyUrl, log }: { proxyUrl: string; log: Log }): Hono<E> {
+  const message = `no such route on the admin port; calls to a model go to the proxy port, ${proxyUrl}`;
+  return app
+    .onError((error, context) => errorReply(error, context, log))
+    .notFound((context) => errorReply(new ApiError(404, "not_found", message), context, log));
 }
 
 export function errorReply(error: Error, context: Context, log: Log): Response {

@@ -69,7 +69,10 @@ function describe(failure: UpstreamFailure, error: unknown): [OwnError["code"], 
   if (error instanceof errors.HTTPParserError) return ["upstream_malformed", "sent a reply that is not valid HTTP"];
   // undici's name for any fault that it finds after a Content-Length, such as a second one.
   if (error instanceof errors.ResponseContentLengthMismatchError) {
-    return ["upstream_malformed", "sent a reply whose Content-Length conflicts with another framing header or its body"];
+    return [
+      "upstream_malformed",
+      "sent a reply whose Content-Length conflicts with another framing header or its body",
+    ];
   }
   if (error instanceof errors.HeadersOverflowError) return ["upstream_malformed", "sent over 64 KiB of headers"];
   return ["upstream_closed", "closed the connection before a whole reply"];

@@ -84,12 +84,12 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   const whileStarting: RequestListener = (request, response) => {
     response.writeHead(request.url === "/healthz" ? 200 : 503, { "Retry-After": "1" }).end();
   };
-  const admin = port("admin", shares.adminConnections).on("request", whileStarting);
+  const adminPort = port("admin", shares.adminConnections).on("request", whileStarting);
   let proxyUrl: string;
   let adminUrl: string;
   try {
     proxyUrl = await listen(proxy.server, config.listen, "listen");
-    adminUrl = await listen(admin, config.adminListen, "admin_listen");
+    adminUrl = await listen(adminPort, config.adminListen, "admin_listen");
   } catch (error) {
     await proxy.close(0);
     await folder.lock.release();
@@ -108,9 +108,9 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   const features = startFeatures(parts);
 
   // Calls are forwarded and spooled from here on, while the slowest modules load.
-  const { startAdminSide } = await import("./admin-side.js");
-  const { adminListener, saveLastErrors } = startAdminSide(parts, proxyUrl, log);
-  admin.off("request", whileStarting).on("request", adminListener);
+  const { startAdmin } = await import("./admin/start.js");
+  const admin = startAdmin(parts, proxyUrl, log);
+  adminPort.off("request", whileStarting).on("request", admin.listener);
 
   return {
     proxyUrl,
@@ -132,10 +132,9 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
       const cut = await proxy.close(callsMs);
       if (cut > 0) log.warn({ calls: cut }, `Cut ${cut} calls that outlasted \`shutdown.calls_s\`.`);
       await features.stop();
-      await Promise.all([store.drain(drainMs), Promise.race([saveLastErrors(), sleep(drainMs, null, { ref: false })])]);
-      admin.close();
-      admin.closeAllConnections();
-      await store.close();
+      await store.drain(drainMs);
+      adminPort.close().closeAllConnections();
+      await Promise.all([admin.close(), store.close()]);
       const left = await spool.close();
       reader.close();
       await folder.lock.release();
