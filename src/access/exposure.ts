@@ -1,6 +1,6 @@
+import { isLoopback } from "../config/loopback.js";
 import type { Config } from "../config/types.js";
 import { UserError } from "../errors.js";
-import { isLoopback } from "./host-guard.js";
 
 /** Refuses to serve a network without keys, unless the config says that is meant. */
 export function checkExposure({ listen, adminListen, keys, openToAll }: Config): void {

@@ -1,8 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-
-export function isLoopback(hostname: string): boolean {
-  return /^(localhost\.?|127(\.\d{1,3}){3}|\[?::1\]?)$/.test(hostname);
-}
+import { isLoopback } from "../config/loopback.js";
 
 /**
  * Without keys, this is all that keeps a web page from reaching a local port through DNS rebinding.

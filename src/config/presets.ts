@@ -7,9 +7,9 @@ export interface Preset {
   maxBodyMb: number;
   /** List prices of late October 2026, by exact served id: a new version has no cost until it is priced. */
   prices?: Record<string, Price>;
-  /** Its clients show only a string under `error`. */
-  plainErrors?: boolean;
-  appSetting?(url: string): string;
+  isLocalRuntime?: boolean;
+  appSetting?: string;
+  decisionPath?: string;
 }
 
 const JEV_PRICE = { input: 0.042, output: 0 };
@@ -35,13 +35,13 @@ export const PRESETS = {
       },
     },
   },
-  ollaya: { url: "http://127.0.0.1:11435", format: "systemone", maxBodyMb: 8, plainErrors: true },
+  ollaya: { url: "http://127.0.0.1:11435", format: "systemone", maxBodyMb: 8, isLocalRuntime: true },
   ollama: {
     url: "http://127.0.0.1:11434",
     format: "systemone",
     maxBodyMb: 32,
-    plainErrors: true,
-    appSetting: (url) => `new Ollama({ host: "${url}" })`,
+    isLocalRuntime: true,
+    appSetting: 'new Ollama({ host: "{url}" })',
   },
   openrouter: { url: "https://openrouter.ai/api", format: "systemone", maxBodyMb: 32 },
 } satisfies Record<string, Preset>;

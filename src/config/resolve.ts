@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import envPaths from "env-paths";
 import { FORMATS } from "../formats/index.js";
+import { isLoopback } from "./loopback.js";
 import { PRESET_NAMES, presetNamed } from "./presets.js";
 import { parseSettings, SettingError, type Settings, type UpstreamSettings } from "./schema.js";
 import type { Config, Key, Project, Upstream } from "./types.js";
@@ -91,7 +92,7 @@ function upstreamOf(name: string, settings: UpstreamSettings, projects: Map<stri
     const problem = `required, because "${name}" has no \`preset\` and is none of ${PRESET_NAMES.join(", ")}`;
     throw new SettingError(["upstreams", name, url ? "format" : "url"], problem);
   }
-  const { origin, pathname } = new URL(url);
+  const { origin, pathname, hostname } = new URL(url);
   const inOwnFormat = preset?.format === format ? preset : undefined;
   return {
     name,
@@ -102,8 +103,11 @@ function upstreamOf(name: string, settings: UpstreamSettings, projects: Map<stri
     maxBodyBytes: preset ? bytes(preset.maxBodyMb) : DEFAULT_MAX_BODY_BYTES,
     prices: new Map(Object.entries({ ...inOwnFormat?.prices, ...settings.prices })),
     apiKey: apiKeyOf(name, settings, projects),
-    plainErrors: preset?.plainErrors ?? false,
-    appSetting: inOwnFormat?.appSetting ?? FORMATS[format].appSetting,
+    isLocalRuntime: preset?.isLocalRuntime ?? false,
+    isLoopback: isLoopback(hostname),
+    appSetting: (url) => (inOwnFormat?.appSetting ?? FORMATS[format].appSetting).replaceAll("{url}", url),
+    appSettingText: inOwnFormat?.appSetting ?? FORMATS[format].appSetting,
+    decisionPath: inOwnFormat?.decisionPath ?? (format === "systemone" ? "/v1/systemone" : "/v1/decisions"),
   };
 }
 

@@ -24,10 +24,14 @@ export interface Upstream {
   prices: PriceTable;
   /** Sent in place of the app's credential, for these projects only. */
   apiKey?: { value: string; projects: ReadonlySet<string> };
-  /** Its clients show only a string under `error`. */
-  plainErrors: boolean;
-  /** The app setting that points a client at it, given the proxy's URL for this upstream. */
+  /** Ollama or Ollaya: a server of local models, whose clients show only a string under `error`. */
+  isLocalRuntime: boolean;
+  isLoopback: boolean;
+  /** The app setting that points a client at it, with `{url}` for the proxy's URL for this upstream. */
   appSetting(url: string): string;
+  appSettingText: string;
+  /** Where it takes decisions in its `format`, after `basePath`. */
+  decisionPath: string;
 }
 
 export interface Project {

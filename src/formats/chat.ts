@@ -9,7 +9,7 @@ export const chat: WireFormat = {
   idHeaders: ["x-reef-agent-record-id", "x-request-id", "request-id"],
   bulkField: "messages",
   tagHeaderPrefix: "x-reef-tag-",
-  appSetting: (url) => `OPENAI_BASE_URL=${url}/v1 ANTHROPIC_BASE_URL=${url}`,
+  appSetting: "OPENAI_BASE_URL={url}/v1 ANTHROPIC_BASE_URL={url}",
 
   readRequest({ model, messages }) {
     return Array.isArray(messages) ? { model: textOf(model) } : undefined;

@@ -19,6 +19,8 @@ export interface Asked {
   type: QuestionType;
   /** The key of each option or level in the answer, in the question's order. Empty for a noul. */
   keys: string[];
+  /** A choice's options as text. */
+  options?: string[];
 }
 
 export interface Rejected {
@@ -72,8 +74,8 @@ export interface WireFormat {
   bulkField: string;
   /** Request headers with this prefix are also stored as tags. */
   tagHeaderPrefix?: string;
-  /** What an app sets to point this format's usual client at a base URL. */
-  appSetting(url: string): string;
+  /** What an app sets to point this format's usual client at the base URL, `{url}`. */
+  appSetting: string;
   /** Undefined when the body does not have this format's shape. */
   readRequest(body: JsonObject, keysOf: KeysOf): RequestReading | undefined;
   readReply(body: JsonObject, request: RequestContext, keysOf: KeysOf): ReplyReading | undefined;

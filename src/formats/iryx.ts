@@ -11,7 +11,7 @@ const KINDS = { noul: "check", choice: "pick", score: "scale" } as const;
 export const iryx: WireFormat = {
   idHeaders: ["x-request-id"],
   bulkField: "context",
-  appSetting: (url) => `IRYX_URL=${url}`,
+  appSetting: "IRYX_URL={url}",
 
   readRequest({ model, context, decisions }, keysOf) {
     if (!isObject(decisions)) return undefined;

@@ -7,7 +7,7 @@ import { decisionUsage } from "./usage.js";
 export const openaiDecisions: WireFormat = {
   idHeaders: ["x-request-id"],
   bulkField: "input",
-  appSetting: (url) => `OPENAI_BASE_URL=${url}/v1`,
+  appSetting: "OPENAI_BASE_URL={url}/v1",
 
   readRequest({ model, input, questions }) {
     if (!Array.isArray(questions) || questions.length === 0) return undefined;

@@ -27,7 +27,13 @@ export function choiceQuestion(name: string | null, wording: Json | undefined, l
   const options = listed.map(({ value, description }) => ({ value, description }));
   const instructions = wording ?? { $name: name };
   const keys = listed.map((option) => option.key);
-  return { name, type: "choice", keys, definition: { schema, type: "choice", instructions, options } };
+  return {
+    name,
+    type: "choice",
+    keys,
+    options: listed.map(({ value }) => (typeof value === "string" ? value : JSON.stringify(value))),
+    definition: { schema, type: "choice", instructions, options },
+  };
 }
 
 export function scoreQuestion(name: string | null, wording: Json | undefined, listed: Level[] | undefined): Question {

@@ -6,7 +6,7 @@ import { systemone } from "./systemone.js";
 export const reax: WireFormat = {
   ...systemone,
   idHeaders: ["x-request-id"],
-  appSetting: (url) => url,
+  appSetting: "{url}",
 
   readRequest(body, keysOf) {
     const request = systemone.readRequest(isObject(body.request) ? body.request : body, keysOf);

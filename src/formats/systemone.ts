@@ -8,7 +8,7 @@ import { countOf, decisionUsage } from "./usage.js";
 export const systemone: WireFormat = {
   idHeaders: ["x-typesafe-request-id", "x-generation-id", "x-request-id"],
   bulkField: "state",
-  appSetting: (url) => `TYPESAFE_BASE_URL=${url}`,
+  appSetting: "TYPESAFE_BASE_URL={url}",
 
   readRequest({ model, state, questions, images, assets }, keysOf) {
     if (questions != null && !isObject(questions)) return undefined;

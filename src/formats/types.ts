@@ -9,12 +9,20 @@ export type Definition = { schema: "question/1"; instructions: Json } & (
   | { type: "score"; levels: { label: Json; description: Json }[] }
 );
 
-/** What a reply says was used. Cached and cache-write tokens are part of the input. */
+export type CallKind = "decision" | "chat" | "embedding" | "other";
+
+/** What a reply says was used. The input includes cached and cache-write tokens, and the output includes reasoning. */
 export interface Usage {
   input_tokens?: number;
   cached_tokens?: number;
   cache_write_tokens?: number;
+  /** The part of the cache writes that is kept for an hour. */
+  cache_write_1h_tokens?: number;
   output_tokens?: number;
   billed_decisions?: number;
   reported_cost_usd?: number;
+  /** Absent for the vendor's standard tier. */
+  service_tier?: string;
+  /** Whatever else bears on the cost, such as audio tokens and web searches. */
+  extra_usage?: Record<string, number>;
 }

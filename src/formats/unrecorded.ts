@@ -10,8 +10,10 @@ export const UNRECORDED_REASONS = [
   "too_many_questions",
   "memory",
   "unreadable_reply",
+  "cut_reply",
   "early_reply",
   "abandoned",
+  "shutdown",
   "internal",
 ] as const;
 export type UnrecordedReason = (typeof UNRECORDED_REASONS)[number];

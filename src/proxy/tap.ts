@@ -42,7 +42,7 @@ export interface CallTap {
 }
 
 /** What decides the shape of an error body. */
-export type ErrorStyle = Pick<Upstream, "format"> & { plainErrors?: boolean };
+export type ErrorStyle = Pick<Upstream, "format"> & { isLocalRuntime?: boolean };
 
 export type UpstreamFailure = "timeout" | "connect" | "reset";
 /** Why a call ends without a whole reply. */

@@ -1,4 +1,6 @@
+import type { Asked } from "../formats/format.js";
 import type { QuestionType } from "../formats/types.js";
+import { optionText } from "./names.js";
 
 // Floating-point sums of decimals miss their exact value by far less than this.
 const SUM_SLACK = 1e-9;
@@ -27,6 +29,12 @@ export function likeliest(type: QuestionType, probabilities: readonly number[]):
   }
   // Rounded, so that 1 - 0.07 falls on the same side of a threshold as 0.93 does.
   return [best, Math.round(((distribution[best] as number) / sum(distribution)) * 1e12) / 1e12];
+}
+
+/** An answer as the database shows it: true or false, the option, or the level's index. */
+export function answerText({ type, options }: Pick<Asked, "type" | "options">, index: number): string {
+  if (type === "noul") return String(index === 0);
+  return optionText(options?.[index] ?? String(index));
 }
 
 function sum(values: readonly number[]): number {

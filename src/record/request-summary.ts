@@ -47,14 +47,14 @@ export function identifyAll(questions: Question[], identifier: Identifier): Know
   let characters = 0;
   return questions.map((question) => {
     if ("rejected" in question) return question;
-    const { name, type, keys } = question;
+    const { name, type, keys, options } = question;
     const identity = identifier(question.definition);
     if (!identity) return { name, rejected: "unreadable" };
     characters += identity.json.length;
     if (characters > MAX_DEFINITION_CHARACTERS) {
       throw new UnreadableBody("too_large", `the questions take over ${MAX_DEFINITION_CHARACTERS} characters`);
     }
-    return { name, type, keys, identity };
+    return { name, type, keys, options, identity };
   });
 }
 

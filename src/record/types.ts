@@ -1,4 +1,5 @@
-import type { QuestionType, Usage } from "../formats/types.js";
+import type { CallKind, QuestionType, Usage } from "../formats/types.js";
+import type { UnrecordedReason } from "../formats/unrecorded.js";
 
 /** One answered question. The last three fields are null for a refusal. */
 export type DecisionEntry = [
@@ -15,13 +16,27 @@ export type DecisionEntry = [
 
 export type CostSource = "project" | "reported" | "upstream";
 
+export type Action = "auto" | "audit" | "review";
+
+/** `in_body` is an error inside a 200. */
+export type FailureReason = "status" | "timeout" | "connect" | "reset" | "in_body";
+
 /** One recorded call, as spooled and as handed to Postgres. An absent field is null there. */
 export interface CallRecord extends Usage {
   /** A UUIDv7 whose millisecond is the call's `ts`. */
   request_id: string;
   project: string;
   upstream: string;
+  /** The dialect that the call was read in, else its upstream's. */
   format: string;
+  /** Absent for a call that failed with no 2xx, which has no row in `requests`. */
+  kind?: CallKind;
+  /** Why part of the call is missing. */
+  unread?: UnrecordedReason;
+  /** For a shadow call, the `request_id` of the app's call. */
+  shadow_of?: string;
+  /** For a shadow call, the positions in the app's call of the questions that it asked. */
+  asked?: number[];
   model_requested?: string;
   model_served?: string;
   /** The name the caller sent, where that is not `model_requested`: empty if none, the repository if in-process. */
@@ -38,6 +53,16 @@ export interface CallRecord extends Usage {
   upstream_request_id?: string;
   /** 64 hex digits. */
   state_hash?: string;
+  /** The tags that stay when the call is erased by its reference or by another tag. */
+  keep_tags?: readonly string[];
+  /** When an exchange arrived, where its id gives an earlier time. */
+  received_at?: string;
+  failure_reason?: FailureReason;
+  /** The HTTP status, or the one that an error inside a 200 names. */
+  failure_code?: number;
+  retry_after_s?: number;
+  /** What the gate said of each gated decision. */
+  actions?: [position: number, action: Action][];
   decisions: DecisionEntry[];
 }
 

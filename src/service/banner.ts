@@ -16,7 +16,7 @@ export function banner(config: Config, proxyUrl: string, adminUrl: string): stri
     "Point your app at it:",
     "",
     ...[...config.upstreams.values()].map(
-      ({ name, appSetting }) => `  ${name.padEnd(width)}  ${appSetting(`${base}/${name}`)}`,
+      ({ name, appSettingText }) => `  ${name.padEnd(width)}  ${appSettingText.replaceAll("{url}", `${base}/${name}`)}`,
     ),
     "",
   ].join("\n");

@@ -5,7 +5,7 @@ import type { Metrics } from "../metrics/metrics.js";
 import type { Tap } from "../proxy/tap.js";
 
 /** For an error that comes before the upstream is known: the shape that the most clients can show. */
-const ANY_CLIENT = { format: "systemone", plainErrors: true } as const;
+const ANY_CLIENT = { format: "systemone", isLocalRuntime: true } as const;
 
 export function tapInto(capture: Capture, metrics: Metrics): Tap {
   return {
@@ -18,7 +18,7 @@ export function tapInto(capture: Capture, metrics: Metrics): Tap {
     },
     errorBody(style = ANY_CLIENT, error) {
       const body = FORMATS[style.format].errorBody(error);
-      return JSON.stringify(style.plainErrors ? { error: error.message, ...body } : body);
+      return JSON.stringify(style.isLocalRuntime ? { error: error.message, ...body } : body);
     },
   };
 }
