@@ -3,7 +3,8 @@ import type { Project } from "../config/types.js";
 import type { Route, TappedCall } from "../proxy/tap.js";
 import type { RequestSummary } from "../record/request-summary.js";
 import type { FinishedCall } from "./finished-call.js";
-import { type KeptRequest, RequestKeeper } from "./kept-request.js";
+import { headerBytes } from "./id-header.js";
+import { RequestKeeper, type RequestWish } from "./kept-request.js";
 
 /** A part that follows calls. It gives only the members it needs, and none of them may throw. */
 export interface Subscriber {
@@ -15,12 +16,10 @@ export interface Subscriber {
   /** Whether the headers of a 2xx reply must wait until its body is read. */
   holdsHeaders?(project: Project, request: RequestSummary): boolean;
   /** Sees each call that it held before `finished` does, and may change the record. Gives its header's value. */
-  amend?(call: FinishedCall): string | undefined;
+  amend?(call: FinishedCall, roomBytes: number): string | undefined;
 
-  /** At a call's start: the most bytes of the request to keep in memory, or 0. */
-  keepsRequest?(route: Route, requestHeaders: IncomingHttpHeaders): number;
-  /** Once for each request that it asked for, after the reply has ended. Some calls leave no record. */
-  replied?(call: FinishedCall | undefined, kept: KeptRequest): void;
+  /** At a call's start: whether it wants the request once the reply has ended. */
+  keepsRequest?(route: Route, requestHeaders: IncomingHttpHeaders): RequestWish | undefined;
 }
 
 const SAFE = Promise.resolve(true);
@@ -57,19 +56,20 @@ export class CallEvents {
   keepersOf({ route, requestHeaders }: TappedCall): RequestKeeper[] {
     const keepers: RequestKeeper[] = [];
     for (const subscriber of this.keepers) {
-      const maxBytes = subscriber.keepsRequest?.(route, requestHeaders);
-      if (maxBytes) keepers.push(new RequestKeeper(maxBytes, (call, kept) => subscriber.replied?.(call, kept)));
+      const wish = subscriber.keepsRequest?.(route, requestHeaders);
+      if (wish) keepers.push(new RequestKeeper(wish));
     }
     return keepers;
   }
 }
 
 /** Lets the holders amend a call. Gives their headers, as a flat list of names and values. */
-export function amendedBy(holders: readonly Subscriber[], call: FinishedCall): string[] {
+export function amendedBy(holders: readonly Subscriber[], call: FinishedCall, roomBytes: number): string[] {
   const headers: string[] = [];
   for (const holder of holders) {
-    const value = holder.amend?.(call);
-    if (value && holder.replyHeader) headers.push(holder.replyHeader, value);
+    const name = holder.replyHeader;
+    const value = holder.amend?.(call, roomBytes - headerBytes([...headers, name ?? "", ""]));
+    if (value && name) headers.push(name, value);
   }
   return headers;
 }

@@ -6,17 +6,21 @@ const ID_AND_COMMA_BYTES = 37;
 /** The status line, this header's name and the hop-by-hop headers that Node adds. */
 const FRAMING_BYTES = 160;
 
-/** One id per question, or the request's id where there is no list or it would make the headers too long. */
-export function idHeader(
-  requestId: string,
-  questionCount: number | undefined,
-  replyHeaders: readonly string[],
-  maxHeaderBytes: number,
-): [name: string, value: string] {
-  if (questionCount === undefined) return [REQUEST_ID, requestId];
-  let bytes = FRAMING_BYTES + questionCount * ID_AND_COMMA_BYTES;
-  for (const text of replyHeaders) bytes += text.length + 2;
-  if (bytes > maxHeaderBytes) return [REQUEST_ID, requestId];
+export function headerBytes(headers: readonly string[]): number {
+  let bytes = 0;
+  for (const text of headers) bytes += text.length + 2;
+  return bytes;
+}
+
+/** How many bytes of headers may still be added to a reply that has these, and one id. */
+export function roomBeside(replyHeaders: readonly string[], maxHeaderBytes: number): number {
+  return maxHeaderBytes - FRAMING_BYTES - ID_AND_COMMA_BYTES - headerBytes(replyHeaders);
+}
+
+/** One id per question, or the request's id where there is no list or no room for it. */
+export function idHeader(requestId: string, questionCount?: number, roomBytes = 0): string[] {
+  if (questionCount === undefined || (questionCount - 1) * ID_AND_COMMA_BYTES > roomBytes)
+    return [REQUEST_ID, requestId];
   let ids = decisionId(requestId, 0);
   for (let position = 1; position < questionCount; position++) ids += `,${decisionId(requestId, position)}`;
   return [DECISION_IDS, ids];

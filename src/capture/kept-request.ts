@@ -10,28 +10,32 @@ export interface KeptRequest {
   body?: Buffer;
 }
 
+export interface RequestWish {
+  /** The most to keep in memory. */
+  maxBytes: number;
+  /** Called once, after the reply has ended. Some calls leave no record. */
+  replied(call: FinishedCall | undefined, kept: KeptRequest): void;
+}
+
 /** Keeps a request's bytes for a subscriber, up to its bound. */
 export class RequestKeeper {
   private readonly chunks: Buffer[] = [];
   private bytes = 0;
 
-  constructor(
-    private readonly maxBytes: number,
-    private readonly receive: (call: FinishedCall | undefined, kept: KeptRequest) => void,
-  ) {}
+  constructor(private readonly wish: RequestWish) {}
 
   add(chunk: Buffer): void {
     this.bytes += chunk.length;
-    if (this.bytes > this.maxBytes) this.chunks.length = 0;
+    if (this.bytes > this.wish.maxBytes) this.chunks.length = 0;
     else this.chunks.push(chunk);
   }
 
   handOver({ route, requestHeaders, rawHeaders }: TappedCall, uploaded: boolean, call: FinishedCall | undefined): void {
-    this.receive(call, {
+    this.wish.replied(call, {
       route,
       requestHeaders,
       rawHeaders,
-      body: uploaded && this.bytes <= this.maxBytes ? Buffer.concat(this.chunks) : undefined,
+      body: uploaded && this.bytes <= this.wish.maxBytes ? Buffer.concat(this.chunks) : undefined,
     });
   }
 }

@@ -58,7 +58,7 @@ export async function recordExchange(capture: Capture, posted: PostedExchange): 
   };
   const record = buildRecord(facts, request, reply);
   const call = { ending: "answered", project, record, request, reply, dropped } as const;
-  const [, actionHeader] = amendedBy(capture.calls.holdersOf(project, request), call);
+  const [, actionHeader] = amendedBy(capture.calls.holdersOf(project, request), call, Number.POSITIVE_INFINITY);
   const actions = actionHeader === undefined ? undefined : Object.fromEntries(pairsIn(actionHeader));
   const spooled = await capture.calls.emit(call);
   const decisionIds = Array.from({ length: reply.questionCount }, (_, position) => decisionId(requestId, position));

@@ -12,7 +12,7 @@ import type { Capture } from "./capture.js";
 import { after } from "./eventually.js";
 import type { FinishedCall } from "./finished-call.js";
 import { metadataIn } from "./header-tags.js";
-import { idHeader } from "./id-header.js";
+import { headerBytes, idHeader, roomBeside } from "./id-header.js";
 import type { RequestKeeper } from "./kept-request.js";
 
 /** `waiting` for the reply's headers, then `answering` or `failing` by its status, then `finished`. */
@@ -40,7 +40,7 @@ export class ProxiedCall implements CallTap {
   private request: Eventually<RequestSummary | Unrecorded> = EARLY_REPLY;
   private replyHeaders: readonly string[] = [];
   private replyBytes = 0;
-  private held?: { by: Subscriber[]; release(headers: string[]): void };
+  private held?: { by: Subscriber[]; room: number; release(headers: string[]): void };
   private delivered = true;
   private event?: FinishedCall;
 
@@ -81,12 +81,14 @@ export class ProxiedCall implements CallTap {
     return after(this.request, (request) => {
       if ("unrecorded" in request) return [];
       const { project, config, maxBodyBytes } = this.call.route;
-      const ids = idHeader(this.requestId, request.questions?.length, headers, config.maxReplyHeaderBytes);
+      const room = roomBeside(headers, config.maxReplyHeaderBytes);
+      const withIds = (more: string[]): string[] =>
+        idHeader(this.requestId, request.questions?.length, room - headerBytes(more)).concat(more);
       const canHold = !this.own && !body.isStream && this.replyBytes <= maxBodyBytes;
       const by = canHold ? this.capture.calls.holdersOf(project, request) : [];
-      if (by.length === 0) return ids;
+      if (by.length === 0) return withIds([]);
       return new Promise<string[]>((resolve) => {
-        this.held = { by, release: (more) => resolve(ids.concat(more)) };
+        this.held = { by, room, release: (more) => resolve(withIds(more)) };
       });
     });
   }
@@ -164,7 +166,7 @@ export class ProxiedCall implements CallTap {
     const event = { ending, project, record, request, reply, gap, dropped };
     this.event = event;
     this.own?.amend(event);
-    this.held?.release(amendedBy(this.held.by, event));
+    this.held?.release(amendedBy(this.held.by, event, this.held.room));
     return this.capture.calls.emit(event);
   }
 }

@@ -4,7 +4,8 @@ import { codeOf, messageOf } from "../errors.js";
 import { readLines } from "./line.js";
 import type { Batch, SpoolEvents } from "./types.js";
 
-const FORMAT_VERSION = 1;
+/** Version 2 has the lines of version 1, with records that a reader of that one would store wrongly. */
+const FORMAT_VERSION = 2;
 const SEGMENT_NAME = /^(\d+)\.v(\d+)\.spool$/;
 /** Twice the size at which a segment is sealed. */
 const ROOM_BYTES = 2 * 1024 * 1024;
@@ -41,7 +42,7 @@ export class SealedSegments {
     for (const { name, stats } of found) {
       const [, number, version] = SEGMENT_NAME.exec(name) as RegExpExecArray;
       segments.lastNumber = Math.max(segments.lastNumber, Number(number));
-      if (Number(version) === FORMAT_VERSION) {
+      if (Number(version) <= FORMAT_VERSION) {
         segments.add({ path: join(folder, name), bytes: stats.size, writtenAt: stats.mtimeMs });
       } else {
         segments.bytes += stats.size;
