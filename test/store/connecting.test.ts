@@ -2,17 +2,26 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../src/store/connection/open.js";
 import { DatabaseUnavailable, DatabaseUnusable } from "../../src/store/connection/unavailable.js";
 import { checkDatabase } from "../../src/store/schema/check.js";
 import { migrate } from "../../src/store/schema/migrate.js";
+import { hasFrontEnds, startPgBouncer } from "../faults/front-ends.js";
 import { freePort } from "../support/cluster.js";
 import { startFaultRelay } from "../support/fault-relay.js";
 import { createDatabase, hasPostgres, query, startPostgres } from "../support/postgres.js";
 import { findProgram } from "../support/programs.js";
 
 const openssl = findProgram("openssl");
+const FOR_OTHER_CLIENTS = [
+  "schema=public&pgbouncer=true&connection_limit=1&pool_timeout=20",
+  "supa=base-pooler.x&workaround=supabase-pooler.vercel",
+  "keepalives=1&keepalives_idle=30&tcp_user_timeout=1000&connect_timeout=15",
+  "gssencmode=disable&channel_binding=prefer&client_encoding=LATIN1&application_name=me@host",
+];
+
+afterEach(() => vi.unstubAllEnvs());
 
 function open(databaseUrl) {
   const database = openDatabase({ databaseUrl, dataDir: "" });
@@ -73,6 +82,20 @@ describe.skipIf(!hasPostgres || !openssl)("TLS with a private CA", () => {
     expect(error.message).toMatch(/certificate/);
   });
 
+  test.each(["verify-full", "verify-ca", "require"])("%s takes its CA from PGSSLROOTCERT", async (mode) => {
+    vi.stubEnv("PGSSLROOTCERT", `${folder}/ca.crt`);
+    expect(await isEncrypted(`${byName}?sslmode=${mode}`)).toBe(true);
+    vi.stubEnv("PGSSLROOTCERT", `${folder}/other-ca.crt`);
+    expect(await failureOf(`${byName}?sslmode=${mode}`)).toBeInstanceOf(DatabaseUnusable);
+    expect(await isEncrypted(`${byName}?sslmode=${mode}&sslrootcert=${folder}/ca.crt`)).toBe(true);
+  });
+
+  test("PGSSLMODE counts where the URL is silent", async () => {
+    vi.stubEnv("PGSSLMODE", "verify-full");
+    expect(await failureOf(byName)).toBeInstanceOf(DatabaseUnusable);
+    expect(await isEncrypted(`${byName}?sslmode=disable`)).toBe(false);
+  });
+
   test("verify-full with no sslrootcert does not trust the private CA", async () => {
     expect(await failureOf(`${byName}?sslmode=verify-full`)).toBeInstanceOf(DatabaseUnusable);
   });
@@ -110,6 +133,44 @@ describe.skipIf(!hasPostgres)("reaching a server", () => {
     expect(error.message).toMatch(cause);
   });
 
+  test.each(FOR_OTHER_CLIENTS)("a URL with %s works", async (parameters) => {
+    expect(await isEncrypted(`${created.url}?${parameters}`)).toBe(false);
+  });
+
+  test.skipIf(!hasFrontEnds)(
+    "PgBouncer takes those URLs too, and its refusals are not taken for an outage",
+    async () => {
+      const pooler = await startPgBouncer(created.url);
+      onTestFinished(pooler.close);
+      for (const parameters of FOR_OTHER_CLIENTS) expect(await isEncrypted(`${pooler.url}?${parameters}`)).toBe(false);
+      for (const refused of [
+        `${pooler.url}?options=-c%20work_mem%3D7MB`,
+        `${pooler.url}?work_mem=7MB`,
+        `${pooler.url}x`,
+        pooler.url.replace(/:\w+@/, ":wrong@"),
+        pooler.url.replace("//", "//nobody"),
+      ]) {
+        expect(await failureOf(refused), refused).toBeInstanceOf(DatabaseUnusable);
+      }
+    },
+  );
+
+  test("no password is shown, whatever signs it holds", async () => {
+    const signs = [..."/?#@=:%&[] +\\"];
+    const place = `127.0.0.1:${await freePort()}/app`;
+    for (const password of signs.flatMap((one) => signs.map((other) => `4711${one}4712${other}4713`))) {
+      const error = await Promise.resolve(`postgres://app:${password}@${place}`)
+        .then(isEncrypted)
+        .catch((error) => error);
+      expect(error.message.replace(place.slice(0, -4), ""), password).not.toMatch(/471[123]/);
+    }
+  });
+
+  test("settings for the server reach it", async () => {
+    const database = open(`${created.url}?schema=public&options=-c%20work_mem%3D7MB`);
+    expect(await database.transaction((tx) => tx.execute("show work_mem"))).toEqual([{ work_mem: "7MB" }]);
+  });
+
   test("a closed port is worth a retry", async () => {
     const error = await failureOf(`postgres://app@127.0.0.1:${await freePort()}/app`);
     expect(error).toBeInstanceOf(DatabaseUnavailable);
@@ -143,6 +204,12 @@ describe.skipIf(!hasPostgres)("reaching a server", () => {
 
 test.each([
   ["postgres://app:hun/ter2@127.0.0.1:1/app", /%2F/],
+  ["postgres://app:12/hunter2==@127.0.0.1:1/app", /%2F/],
+  ["postgres://app:/hunter2+x=@127.0.0.1:1/app?sslmode=require", /%2F/],
+  ["postgres://app:12?hunter2=x@127.0.0.1:1/app", /%3F/],
+  ["postgres://app:hunter2/app", /port that is no number/],
+  ["postgres://app:hunter2@127.0.0.1:1/app?ssl_mode=verify-full", /parameter ssl_mode/],
+  ["postgres://app:hunter2@127.0.0.1:1/app?gssencmode=require", /parameter gssencmode/],
   ["postgres://app:hunter2@127.0.0.1:1/app?sslmode=strict", /sslmode=strict; expected/],
   ["postgres://app:hunter2@127.0.0.1:1/app?sslrootcert=/no/such.crt", /\/no\/such.crt/],
 ])("%s is refused with its cause, and without its password", (databaseUrl, cause) => {

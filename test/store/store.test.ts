@@ -72,6 +72,43 @@ describe.skipIf(!hasPostgres).concurrent("the store", () => {
     expect(await listSetAside(store.database)).toEqual([]);
   });
 
+  const trigger = (body, kind = "trigger picky before", when = "") => `
+    create function picky() returns trigger language plpgsql as $$
+      begin if new.external_ref = 'poison' then ${body}; end if; return new; end $$;
+    create ${kind} insert on request_rows ${when} for each row execute function picky()`;
+  test.for([
+    ["a trigger's RAISE EXCEPTION", trigger("raise exception 'no'")],
+    ["a trigger's own error code", trigger("raise exception 'no' using errcode = 'ZZ123'")],
+    ["a trigger's ASSERT", trigger("assert false")],
+    ["a trigger's mistake", trigger("insert into no_such_table values (1)")],
+    [
+      "a deferred trigger",
+      trigger("raise insufficient_privilege", "constraint trigger picky after", "initially deferred"),
+    ],
+    [
+      "a row policy",
+      `alter table request_rows enable row level security, force row level security;
+      create policy picky on request_rows using (true) with check (external_ref is distinct from 'poison')`,
+    ],
+  ])("sets aside what %s refuses, and is not blocked", async ([_name, statement], context) => {
+    const { seen, run, add } = await start(context, (await newDatabase(context)).url);
+    await run(statement);
+    await add(...many(3), one({ external_ref: "poison" }), ...many(3));
+    expect(seen).toMatchObject({ stored: 6, setAside: 1, up: [true] });
+  });
+
+  test("sets nothing aside when a trigger refuses even an empty batch, and stores all once it is gone", async (context) => {
+    const { seen, run, add } = await start(context, (await newDatabase(context)).url);
+    await run(`
+      create function frozen() returns trigger language plpgsql as $$ begin raise exception 'frozen'; end $$;
+      create trigger frozen before insert on request_rows execute function frozen()`);
+    const adding = add(...many(3));
+    await context.expect.poll(() => seen.logs.join()).toMatch(/refuses writes: frozen/);
+    await run("drop trigger frozen on request_rows");
+    await adding;
+    expect(seen).toMatchObject({ stored: 3, setAside: 0 });
+  });
+
   test("lets a refused definition take down only the records that use it", async (context) => {
     const { seen, add } = await start(context, (await newDatabase(context)).url);
     const unstorable = { ...noul("odd"), line: noul("odd").line.replace("Is it", "\\u0000") };

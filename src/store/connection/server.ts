@@ -1,6 +1,7 @@
 import postgres, { type Options, type Sql } from "postgres";
 import { messageOf } from "../../errors.js";
 import { DatabaseUnusable } from "./unavailable.js";
+import { urlForDriver } from "./url.js";
 
 /** Where connections come from: a Postgres named by a URL, or the embedded one. */
 export interface Server {
@@ -28,23 +29,11 @@ export const CLIENT_OPTIONS: Options<Record<string, never>> = {
   connection: { application_name: "decilog" },
 };
 
-const SSL_MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"];
-
 export function serverAt(url: string): Server {
-  // Such a password would be read as a host or a database name, and so be shown in messages.
-  if (/^[^/]*\/\/[^/?]*[/?][^=]*@/.test(url)) {
-    throw new DatabaseUnusable("the database URL has a / or ? in its password: write them as %2F and %3F");
-  }
-  const query = new URLSearchParams(url.split("?")[1]);
-  const sslMode = query.get("sslmode") ?? process.env.PGSSLMODE;
-  if (sslMode && !SSL_MODES.includes(sslMode)) {
-    throw new DatabaseUnusable(`the database URL has sslmode=${sslMode}; expected one of ${SSL_MODES.join(", ")}`);
-  }
-  // As in libpq, TLS is used where the server offers it. The driver's default is plain text.
-  const saysHow = sslMode || ["ssl", "sslrootcert", "sslcert"].some((name) => query.has(name));
+  const driverUrl = urlForDriver(url);
   const create = (): Sql => {
     try {
-      return postgres(url, saysHow ? CLIENT_OPTIONS : { ...CLIENT_OPTIONS, ssl: "prefer" });
+      return postgres(driverUrl, CLIENT_OPTIONS);
     } catch (error) {
       throw new DatabaseUnusable(`the database URL cannot be used: ${messageOf(error)}`);
     }

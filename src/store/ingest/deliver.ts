@@ -38,7 +38,10 @@ export async function deliver(database: Database, { records, definitions }: Batc
 
   if (records.count === 0) return;
   const refusal = await write({ records: records.json(), definitions });
-  if (refusal) await writeHalves(records.texts());
+  if (!refusal) return;
+  // What fails with no record at all is no record's fault, and the batch waits for it to be mended.
+  await writeBatch(database, { records: [], definitions: [] });
+  await writeHalves(records.texts());
 }
 
 /** A definition may be what is refused, and must not take down the records that do not use it. */

@@ -13,7 +13,7 @@ const FIRST_TIMEOUT_MS = 10_000;
 const MAX_TIMEOUT_MS = 160_000;
 const REFUSAL_LOG_EVERY_MS = 60_000;
 
-type Outcome = "wrote" | "empty" | "failed";
+type StepResult = "wrote" | "empty" | "failed";
 
 /** Takes the backlog's oldest segment to the database, again and again. A segment is removed only after its commit. */
 export class Writer {
@@ -55,17 +55,17 @@ export class Writer {
   async #run(): Promise<void> {
     while (!this.#stopped) {
       const started = performance.now();
-      const outcome = await this.#step().catch((error) => this.#spoolFailed(error));
-      this.#failures = outcome === "failed" ? this.#failures + 1 : 0;
-      if (outcome === "failed") await this.#pause(Math.min(POLL_MS * this.#failures, MAX_RETRY_MS));
-      else if (outcome === "empty" || this.options.backlog.sealedCount === 0) {
-        const everyMs = outcome === "empty" ? POLL_MS : WRITE_EVERY_MS;
+      const result = await this.#step().catch((error) => this.#spoolFailed(error));
+      this.#failures = result === "failed" ? this.#failures + 1 : 0;
+      if (result === "failed") await this.#pause(Math.min(POLL_MS * this.#failures, MAX_RETRY_MS));
+      else if (result === "empty" || this.options.backlog.sealedCount === 0) {
+        const everyMs = result === "empty" ? POLL_MS : WRITE_EVERY_MS;
         if (!this.#onDrained) await this.#pause(everyMs - (performance.now() - started));
       }
     }
   }
 
-  async #step(): Promise<Outcome> {
+  async #step(): Promise<StepResult> {
     // Only an emptiness seen after the request to drain answers it.
     const onDrained = this.#onDrained;
     const batch = await this.options.backlog.oldest();
@@ -83,9 +83,12 @@ export class Writer {
     const { events, log } = this.options;
     const timeoutMs = this.#timeoutMs;
     const started = performance.now();
-    const impatient: Database = { ...database, transaction: (work) => database.transaction(work, { timeoutMs }) };
+    const withDeadline: Database = {
+      transaction: (work) => database.transaction(work, { timeoutMs }),
+      close: () => database.close(),
+    };
     try {
-      await deliver(impatient, batch, {
+      await deliver(withDeadline, batch, {
         stored: (decisions) => events.stored(decisions),
         setAside: (decisions, reason) => {
           events.setAside(decisions);
@@ -101,7 +104,7 @@ export class Writer {
     }
   }
 
-  #spoolFailed(error: unknown): Outcome {
+  #spoolFailed(error: unknown): StepResult {
     const message = messageOf(error);
     if (message !== this.#spoolTrouble) this.options.log.error(`cannot drain the spool: ${message}`);
     this.#spoolTrouble = message;
