@@ -69,6 +69,7 @@ export class WatchedDatabase implements Database {
   async probe(): Promise<boolean> {
     if (this.#up && performance.now() - this.#workedAt < PROBE_AFTER_MS) return true;
     return this.attempt(async (database) => {
+      if (database.ping) return database.ping();
       const ask = sql`select current_setting('transaction_read_only')::boolean as read_only`;
       const [row] = await database.transaction((tx) => tx.execute(ask), { timeoutMs: PROBE_TIMEOUT_MS });
       if (row?.read_only) throw new DatabaseUnavailable("the database is read-only", "25006");

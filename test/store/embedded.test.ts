@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import postgres from "postgres";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { openDatabase } from "../../src/store/connection/open.js";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { openDatabase, openDatabaseToServe } from "../../src/store/connection/open.js";
 import { DatabaseUnavailable, DatabaseUnusable } from "../../src/store/connection/unavailable.js";
 import { POSTGRES_MAJOR } from "../../src/store/embedded/version.js";
 import { findProgram } from "../support/programs.js";
@@ -15,20 +15,37 @@ import { findProgram } from "../support/programs.js";
 const psql = findProgram("psql");
 const root = mkdtempSync(join(tmpdir(), "decilog-"));
 const template = join(root, "template");
+const ENDLESS = "select count(*) from generate_series(1, 1e5) a, generate_series(1, 1e5) b";
 let copies = 0;
 
 const run = (database, statement, options) => database.transaction((tx) => tx.execute(statement), options);
 const count = async (database) => (await run(database, "select from notes")).length;
 
 /** An open database in a folder of its own, with an empty table `notes`. */
-async function fresh({ onTestFinished }, name = `copy${++copies}`) {
+async function fresh({ onTestFinished }, name = `copy${++copies}`, open = openDatabase) {
   const dataDir = join(root, name);
   cpSync(template, dataDir, { recursive: true });
-  const database = openDatabase({ dataDir });
+  const database = open({ dataDir });
   onTestFinished(() => database.close());
   await count(database);
   return { database, dataDir };
 }
+
+/** The host's clock. Gives a function that lets it run a hundred times too fast until `waiting` settles. */
+function hostClock({ onTestFinished }) {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval", "performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  return async (waiting) => {
+    const settled = Promise.allSettled([waiting]).then(() => true);
+    while (!(await Promise.race([settled, sleep(10)]))) vi.advanceTimersByTime(1000);
+    return waiting;
+  };
+}
+
+/** Set in one backend's memory only, so a restart forgets it. */
+const markBackend = (database) => run(database, "create temp table same_backend ()");
+const isSameBackend = async (database) =>
+  (await run(database, "select to_regclass('same_backend') as t"))[0].t !== null;
 
 function otherClient({ onTestFinished }, dataDir) {
   const client = postgres({ host: dataDir, port: 5432, max: 1, prepare: false, ssl: false });
@@ -39,7 +56,7 @@ function otherClient({ onTestFinished }, dataDir) {
 // The first start is killed half-way, so every test below also shows that this leaves a usable folder.
 beforeAll(async () => {
   const script = `
-    const { openDatabase } = await import("./dist/store/open.js");
+    const { openDatabase } = await import("./dist/store/connection/open.js");
     await openDatabase({ dataDir: process.argv[1] }).transaction(async () => {});`;
   const first = spawn(process.execPath, ["--input-type=module", "-e", script, template]);
   while (!existsSync(join(template, "postgres/base")) && first.exitCode === null) await sleep(2);
@@ -52,7 +69,7 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(root, { recursive: true }));
 
-describe.concurrent("the embedded database", () => {
+describe("the embedded database", () => {
   test("is the Postgres that we say, in files for its owner alone", async (context) => {
     const { database, dataDir } = await fresh(context);
     const [row] = await run(database, "show server_version");
@@ -96,12 +113,13 @@ describe.concurrent("the embedded database", () => {
   });
 
   test("rolls back a user who sits in a transaction while others wait, and forgets their settings", async (context) => {
+    const hurry = hostClock(context);
     const { database, dataDir } = await fresh(context);
     const user = await otherClient(context, dataDir).reserve();
     await user`set default_transaction_read_only = on`;
     await user`begin read write`;
     await user`insert into notes values ('never committed')`;
-    await run(database, "insert into notes values ('ours')");
+    await hurry(run(database, "insert into notes values ('ours')"));
     expect(await run(database, "select note from notes")).toEqual([{ note: "ours" }]);
     await expect(user`commit`).rejects.toThrow();
   });
@@ -126,23 +144,51 @@ describe.concurrent("the embedded database", () => {
   });
 
   test("vacuums, analyzes and checkpoints by itself", async (context) => {
+    hostClock(context);
     const { database } = await fresh(context);
     await run(database, "insert into notes select repeat('x', 500) from generate_series(1, 40000)");
     const state = `
       select last_vacuum is not null as vacuumed, last_analyze is not null as analyzed,
         pg_current_wal_lsn() - redo_lsn < 1e6 as checkpointed
       from pg_stat_user_tables, pg_control_checkpoint()`;
-    await context.expect
-      .poll(async () => (await run(database, state))[0], { interval: 500 })
-      .toEqual({ vacuumed: true, analyzed: true, checkpointed: true });
+    const aWhileLater = async () => {
+      vi.advanceTimersByTime(15_000);
+      return (await run(database, state))[0];
+    };
+    await expect.poll(aWhileLater).toEqual({ vacuumed: true, analyzed: true, checkpointed: true });
+  });
+
+  test("stops a statement at its deadline without a restart, in SQL and in PL/pgSQL", async (context) => {
+    const { database } = await fresh(context);
+    await markBackend(database);
+    for (const endless of [ENDLESS, "do $$ begin loop end loop; end $$"]) {
+      await expect(run(database, endless, { timeoutMs: 200 })).rejects.toBeInstanceOf(DatabaseUnavailable);
+      expect(await isSameBackend(database)).toBe(true);
+    }
+  });
+
+  test("under serve, slow pages give way to a write, and nothing restarts", async (context) => {
+    const hurry = hostClock(context);
+    const { database } = await fresh(context, "serving", openDatabaseToServe);
+    await markBackend(database);
+    let begin;
+    const begun = new Promise((resolve) => (begin = resolve));
+    const slowPage = (tx) => Promise.all([tx.execute(ENDLESS), begin()]);
+    const page = database.transaction(slowPage, { readOnly: true, timeoutMs: 0 }).catch((error) => error);
+    await begun;
+    await hurry(run(database, "insert into notes values ('not held up')"));
+
+    expect(await page).toBeInstanceOf(DatabaseUnavailable);
+    expect((await page).message).toMatch(/kept records waiting/);
+    expect([await count(database), await isSameBackend(database)]).toEqual([1, true]);
   });
 
   test.skipIf(!psql)("answers psql, whose Ctrl-C stops a statement", async (context) => {
     const { database, dataDir } = await fresh(context);
     const session = spawn(psql, ["-XAt", "-h", dataDir, "-c", "\\d notes", "-c", "select pg_sleep(600)"]);
     expect(String(await once(session.stdout, "data"))).toMatch(/^note\|text/);
-    const interrupting = setInterval(() => session.kill("SIGINT"), 1000);
-    expect(await text(session.stderr).finally(() => clearInterval(interrupting))).toMatch(/cancelled/);
+    const interrupting = setInterval(() => session.kill("SIGINT"), 200);
+    expect(await text(session.stderr).finally(() => clearInterval(interrupting))).toMatch(/canceling statement/);
     expect(await count(database)).toBe(0);
   });
 

@@ -24,6 +24,8 @@ export interface Database {
    * `DatabaseUnavailable`, after which the transaction may or may not have committed.
    */
   transaction<T>(work: (tx: Transaction) => Promise<T>, options?: TransactionOptions): Promise<T>;
+  /** Where a transaction would have to wait its turn: sees that the server runs, with none. */
+  ping?(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -35,12 +37,13 @@ export function connectTo(server: Server): Database {
   let started = false;
   let closed = false;
 
-  async function run<T>(work: (tx: Transaction) => Promise<T>, options: Settled, timer: Timer): Promise<T> {
+  async function run<T>(work: (tx: Transaction) => Promise<T>, options: Settings, ended: AbortSignal): Promise<T> {
     for (let attemptsLeft = server.attempts; ; ) {
-      if (closed || timer.expired) throw new DatabaseUnavailable(`the ${server.name} was closed`);
+      if (closed || ended.aborted) throw new DatabaseUnavailable(`the ${server.name} was closed`);
       const { client, reused } = pool.borrow();
       let begun = false;
-      timer.onExpiry = () => pool.discard(client);
+      const hangUp = (): void => pool.discard(client);
+      ended.addEventListener("abort", hangUp);
       try {
         return await inTransaction(client, options, (tx) => {
           begun = true;
@@ -55,7 +58,7 @@ export function connectTo(server: Server): Database {
         if (begun || error instanceof DatabaseUnavailable || (!reused && --attemptsLeft === 0))
           throw unavailable(server.name, error);
       } finally {
-        timer.onExpiry = undefined;
+        ended.removeEventListener("abort", hangUp);
         pool.giveBack(client);
       }
     }
@@ -65,18 +68,19 @@ export function connectTo(server: Server): Database {
     async transaction(work, { timeoutMs = DEFAULT_TIMEOUT_MS, readOnly = false } = {}) {
       if (!started) await server.start?.();
       started = true;
+      const deadline = new AbortController();
+      const ended = deadline.signal;
+      const expire = (): void =>
+        deadline.abort(
+          new DatabaseUnavailable(`the ${server.name} did not finish within ${timeoutMs / 1000} s`, "57014"),
+        );
+      const timer = timeoutMs > 0 ? setTimeout(expire, timeoutMs) : undefined;
       return new Promise((resolve, reject) => {
-        const timer: Timer = { expired: false };
-        const expire = (): void => {
-          timer.expired = true;
-          timer.onExpiry?.();
-          reject(new DatabaseUnavailable(`the ${server.name} did not finish within ${timeoutMs / 1000} s`, "57014"));
-        };
-        const timeout = timeoutMs > 0 ? setTimeout(expire, timeoutMs) : undefined;
+        ended.addEventListener("abort", () => reject(ended.reason));
         pool
-          .inTurn(() => run(work, { timeoutMs: server.hasTimers ? timeoutMs : 0, readOnly }, timer))
+          .inTurn(() => run(work, { timeoutMs: server.hasTimers ? timeoutMs : 0, readOnly }, ended))
           .then(resolve, reject)
-          .finally(() => clearTimeout(timeout));
+          .finally(() => clearTimeout(timer));
       });
     },
     async close() {
@@ -87,14 +91,9 @@ export function connectTo(server: Server): Database {
   };
 }
 
-type Settled = Required<TransactionOptions>;
+type Settings = Required<TransactionOptions>;
 
-interface Timer {
-  expired: boolean;
-  onExpiry?: () => void;
-}
-
-function inTransaction<T>(client: Sql, options: Settled, work: (tx: Transaction) => Promise<T>): Promise<T> {
+function inTransaction<T>(client: Sql, options: Settings, work: (tx: Transaction) => Promise<T>): Promise<T> {
   // The server's own timeouts free the locks of a client that it can no longer hear.
   const limit = Math.ceil(options.timeoutMs);
   return drizzle(client).transaction(async (tx) => {

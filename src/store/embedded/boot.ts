@@ -10,7 +10,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { type Extension, PGlite } from "@electric-sql/pglite";
+import { adaptLibraries, postgresForSharedMemory, sharedMemory } from "./interrupt.js";
 import { POSTGRES_MAJOR } from "./version.js";
 
 const SETTINGS = {
@@ -19,8 +21,13 @@ const SETTINGS = {
   wal_sync_method: "fsync",
   max_wal_size: "128MB",
   work_mem: "32MB",
+  // The system caches the files too, and WebAssembly never gives memory back.
+  shared_buffers: "32MB",
+  // The descriptors are the proxy's too.
+  max_files_per_process: 100,
 };
 
+const EMPTY_DATABASE = new URL("empty-database.json", import.meta.url);
 const WASM_ENOSPC = 51;
 
 interface NodeFs {
@@ -28,14 +35,15 @@ interface NodeFs {
   tryFSOperation(operation: () => void): void;
 }
 
-/** PGlite's file system ignores fsync. This goes in before Postgres starts, so that recovery syncs too. */
-const realFsync: Extension = {
-  name: "fsync",
+/** An extension is the one way to reach the WebAssembly runtime before Postgres starts. */
+const runtime: Extension = {
+  name: "runtime",
   async setup(_pglite, options) {
-    const patch = ({ NODEFS }: { NODEFS: NodeFs }): void => {
+    // PGlite's file system ignores fsync.
+    const reallySync = ({ NODEFS }: { NODEFS: NodeFs }): void => {
       NODEFS.stream_ops.fsync = (stream) => NODEFS.tryFSOperation(() => fsyncSync(stream.nfd));
     };
-    return { emscriptenOpts: { ...options, preRun: [...options.preRun, patch] } };
+    return { emscriptenOpts: { ...options, wasmMemory: sharedMemory(), preRun: [...options.preRun, reallySync] } };
   },
 };
 
@@ -44,21 +52,27 @@ export async function boot(folder: string): Promise<PGlite> {
   // While this file exists the folder is half made, and has never held a record.
   const unfinished = `${folder}.unfinished`;
   if (existsSync(unfinished)) rmSync(folder, { recursive: true, force: true });
-  const isNew = !existsSync(folder) || readdirSync(folder).length === 0;
-  if (isNew) {
+  if (!existsSync(folder) || readdirSync(folder).length === 0) {
     writeFileSync(unfinished, "");
     sync(dirname(folder));
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-  } else {
-    checkVersion(folder);
-  }
-  const pglite = await start(folder);
-  if (isNew) {
+    unpackEmptyDatabase(folder);
     for (const entry of [...readdirSync(folder, { recursive: true, encoding: "utf8" }), "."]) sync(join(folder, entry));
     rmSync(unfinished);
     sync(dirname(folder));
   }
+  checkVersion(folder);
+  const pglite = await start(folder);
+  adaptLibraries(pglite);
   return pglite;
+}
+
+/** The build packs it as a list of folders, and of files with their gzipped contents in base64. */
+function unpackEmptyDatabase(folder: string): void {
+  for (const [path, contents] of JSON.parse(readFileSync(EMPTY_DATABASE, "utf8")) as [string, string?][]) {
+    if (contents === undefined) mkdirSync(join(folder, path), { mode: 0o700 });
+    else writeFileSync(join(folder, path), gunzipSync(Buffer.from(contents, "base64")), { mode: 0o600 });
+  }
 }
 
 function checkVersion(folder: string): void {
@@ -78,7 +92,8 @@ async function start(folder: string): Promise<PGlite> {
         ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
         ...Object.entries(SETTINGS).flatMap(([name, value]) => ["-c", `${name}=${value}`]),
       ],
-      extensions: { realFsync },
+      pgliteWasmModule: await postgresForSharedMemory(),
+      extensions: { runtime },
       onStderr(line) {
         complaint ??= /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1];
         return false;

@@ -1,15 +1,11 @@
 import type { Socket } from "node:net";
-import type { Holder, Session } from "./session.js";
+import type { Borrower, Session } from "./session.js";
 import { POSTGRES_MAJOR } from "./version.js";
-import { CANCEL_REQUEST, ENCRYPTION_REQUESTS, fatal, greeting, Inbox, TERMINATE } from "./wire.js";
-
-/** How long a client may sit idle in a transaction while others wait. */
-const MAX_IDLE_MS = 5000;
-/** A statement whose client has left gets this long to end by itself. */
-const ORPHAN_MS = 1000;
+import { CANCEL_REQUEST, ENCRYPTION_REQUESTS, fatal, GIVES_WAY, greeting, Inbox, TERMINATE } from "./wire.js";
 
 /** One connection to the embedded database. */
-export class Client implements Holder {
+export class Client implements Borrower {
+  givesWay = false;
   readonly #inbox = new Inbox();
   #wake?: () => void;
   #gone = false;
@@ -37,6 +33,7 @@ export class Client implements Holder {
         packet = await this.#next(false);
       }
       if (packet?.readInt32BE(4) === CANCEL_REQUEST) return cancel(packet.readInt32BE(8));
+      this.givesWay = packet?.includes(`application_name\0${GIVES_WAY}\0`) ?? false;
       this.socket.write(greeting(id, POSTGRES_MAJOR));
       while (!this.#gone) {
         const first = await this.#next(true);
@@ -49,14 +46,12 @@ export class Client implements Holder {
     }
   }
 
-  hurry(): void {
-    if (this.#state?.running === false && performance.now() - this.#state.since > MAX_IDLE_MS) {
-      this.dismiss("25P03", "rolled back: the embedded database has one session, and this transaction sat idle in it");
-    }
+  get idleMs(): number | undefined {
+    return this.#state?.running === false ? performance.now() - this.#state.since : undefined;
   }
 
   cancel(): void {
-    if (this.#state?.running) this.dismiss("57014", "cancelled; the embedded database does that by disconnecting");
+    if (this.#state?.running) this.session.engine.interrupt();
   }
 
   dismiss(code: string, reason: string): void {
@@ -100,6 +95,6 @@ export class Client implements Holder {
   #leave(): void {
     this.#gone = true;
     this.#wake?.();
-    if (this.#state?.running) setTimeout(() => this.#state && this.session.engine.kill(), ORPHAN_MS).unref();
+    this.cancel();
   }
 }

@@ -1,9 +1,14 @@
 import { Worker } from "node:worker_threads";
+import { type InterruptFlags, raise } from "./interrupt.js";
 
 /** Whole messages of Postgres's wire protocol, or a job of the thread's own. */
 export type Order = Uint8Array | "maintain" | "close";
-/** Any amount of output, and then whether the order left the session outside a transaction. */
-export type Report = { output: Uint8Array } | { idle: boolean };
+/** For each order, any amount of output and then whether it left the session outside a transaction. `flags` comes first. */
+export type Report = { output: Uint8Array } | { idle: boolean } | { flags: InterruptFlags };
+
+/** Postgres forgets an interrupt that comes before it has begun the statement. */
+const INTERRUPT_EVERY_MS = 50;
+const MAX_UNHEEDED_MS = 30_000;
 
 // A thread needs compiled code, also when this module runs from source.
 const WORKER = new URL("../../../dist/store/embedded/worker.js", import.meta.url);
@@ -15,6 +20,8 @@ export class Engine {
   readonly #worker: Worker;
   #failure: unknown;
   #busySince?: number;
+  #flags?: InterruptFlags;
+  #interrupting?: NodeJS.Timeout;
   #current?: { resolve(idle: boolean): void; reject(error: unknown): void; onOutput?(bytes: Uint8Array): void };
 
   constructor(folder: string) {
@@ -23,8 +30,9 @@ export class Engine {
     this.started = this.#completion();
     this.#worker.on("message", (report: Report) => {
       if ("output" in report) this.#current?.onOutput?.(report.output);
+      else if ("flags" in report) this.#flags = report.flags;
       else {
-        this.#busySince = undefined;
+        this.#becomeFree();
         this.#current?.resolve(report.idle);
       }
     });
@@ -34,6 +42,7 @@ export class Engine {
     this.ended = new Promise((resolve) => {
       this.#worker.on("exit", () => {
         this.#failure ??= new Error("its thread ended");
+        this.#becomeFree();
         this.#current?.reject(this.#failure);
         resolve();
       });
@@ -53,9 +62,25 @@ export class Engine {
     return this.#completion(onOutput);
   }
 
-  /** The only way to stop a statement. Like any crash, it loses nothing that was committed. */
+  /** Has the current order fail with an SQL error. The thread is ended only if Postgres takes no notice. */
+  interrupt(): void {
+    if (this.#busySince === undefined) return;
+    const deadline = performance.now() + MAX_UNHEEDED_MS;
+    this.#interrupting ??= setInterval(
+      () => (performance.now() < deadline ? raise(this.#flags as InterruptFlags) : this.kill()),
+      INTERRUPT_EVERY_MS,
+    );
+  }
+
+  /** Like any crash, it loses nothing that was committed. */
   kill(): void {
     void this.#worker.terminate();
+  }
+
+  #becomeFree(): void {
+    clearInterval(this.#interrupting);
+    this.#interrupting = undefined;
+    this.#busySince = undefined;
   }
 
   #completion(onOutput?: (bytes: Uint8Array) => void): Promise<boolean> {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect, type Socket } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import postgres from "postgres";
+import postgres, { type Sql } from "postgres";
 import { codeOf, messageOf } from "../../errors.js";
 import { withShortPath } from "../../spool/folder-lock.js";
 import { CLIENT_OPTIONS, type Server } from "../connection/server.js";
@@ -12,8 +12,12 @@ import { embeddedFolder, type Host, SOCKET_NAME, startHost } from "./host.js";
 const NOBODY_LISTENS = ["ENOENT", "ECONNREFUSED", "ECONNRESET"];
 const OTHER_HOST_WAIT_MS = 120_000;
 
+export interface EmbeddedServer extends Server {
+  connect(applicationName?: string): Sql;
+}
+
 /** The embedded database in a data folder: another process's if one is running it, else this one's own. */
-export function embeddedServer(folder: string, closeWithinMs?: number): Server {
+export function embeddedServer(folder: string, closeWithinMs?: number): EmbeddedServer {
   const dataDir = resolve(folder);
   const name = `embedded database in ${embeddedFolder(dataDir)}`;
   let host: Host | undefined;
@@ -73,7 +77,8 @@ export function embeddedServer(folder: string, closeWithinMs?: number): Server {
     attempts: 20,
     hasTimers: false,
     start,
-    connect: () => postgres({ ...CLIENT_OPTIONS, ...target, socket }),
+    connect: (application_name = "decilog") =>
+      postgres({ ...CLIENT_OPTIONS, ...target, socket, connection: { application_name } }),
     async close() {
       closed = true;
       await finding?.catch(() => {});

@@ -4,6 +4,8 @@
 export const CANCEL_REQUEST = 80877102;
 export const ENCRYPTION_REQUESTS = [80877103, 80877104];
 export const TERMINATE = "X".charCodeAt(0);
+/** The application_name of a client whose statement may be stopped for a write. */
+export const GIVES_WAY = "decilog page";
 
 function message(type: string, body: string | Buffer = ""): Buffer {
   const head = Buffer.from(`${type}\0\0\0\0`);

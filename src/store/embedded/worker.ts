@@ -1,6 +1,7 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { boot } from "./boot.js";
 import type { Order, Report } from "./engine.js";
+import { interruptFlagsOf } from "./interrupt.js";
 import { maintain } from "./maintain.js";
 import { endsIdle } from "./wire.js";
 
@@ -53,4 +54,5 @@ port.on("message", async (order: Order) => {
   else return report({ idle: await execute(order) });
   report({ idle: true });
 });
+report({ flags: interruptFlagsOf(pglite) });
 report({ idle: true });

@@ -2,7 +2,7 @@
 
 create or replace function is_users_text(column_name name) returns boolean immutable parallel safe
 return column_name in ('external_ref', 'tags', 'state_hash', 'upstream_request_id', 'definition', 'question_name', 'question',
-  'family', 'label', 'source', 'outcome_id', 'record', 'definitions', 'error');
+  'pattern', 'tag_key', 'tag_value', 'label', 'source', 'outcome_id', 'record', 'definitions', 'error');
 comment on function is_users_text is 'Whether columns of this name hold what an erasure has to remove.';
 
 -- A column that still has a sample is left to ANALYZE, which would otherwise never replace it.
