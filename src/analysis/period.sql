@@ -19,13 +19,9 @@ begin
   if step < '1 hour' and is_quiet(hour_of(since), until) then
     hours_since := until;
   else
-    step := ceil(extract(epoch from step) / 3600) * interval '1 hour';
+    step := whole_hours(step);
     hours_since := least(hour_of(since + '1 hour -1 microsecond'), until);
   end if;
   hours_until := greatest(hour_of(until), hours_since);
 end $$;
 comment on function period is 'Splits a period into whole hours, read from summaries, and two ends, read row by row.';
-
-create or replace function step_of(moment timestamptz, step interval) returns timestamptz immutable parallel safe
-return date_bin(step, moment, timestamptz '2001-01-01 00:00+00');
-comment on function step_of is 'The start of the step that holds a moment. Days and weeks start at midnight UTC.';

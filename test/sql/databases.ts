@@ -2,12 +2,13 @@ import { afterAll, beforeAll, beforeEach, describe, expect } from "vitest";
 import { statistic } from "../../src/analysis/statistics.js";
 import { hasPostgres, openTestDatabase } from "../support/postgres.js";
 
-const TABLES = `request_rows, decision_rows, series, questions, request_hours, decision_hours, model_sightings,
-  outcomes, labels, erasures, set_aside, settings, error_counts`.split(",");
+const TABLES = `select relname::text from pg_class where relnamespace = 'decilog'::regnamespace and relkind in ('r', 'p')
+  and not relispartition and relname not in ('migrations', 'routines')`;
 
 /** A database for the enclosing suite, emptied before each test unless `keep`. */
 export function useDatabase(kind = hasPostgres ? "postgres" : "embedded", { keep = false } = {}) {
   let opened;
+  let tables;
   const database = {
     transaction: (...args) => opened.transaction(...args),
     run: (statement) => opened.transaction((tx) => tx.execute(statement)),
@@ -22,14 +23,15 @@ export function useDatabase(kind = hasPostgres ? "postgres" : "embedded", { keep
     cliFlags: () => ["--data-dir", opened.dataDir, ...(opened.url ? ["--database-url", opened.url] : [])],
     /** Every stored row as text, to search for what should be gone. */
     async dump() {
-      const texts = await database.column(TABLES.map((table) => `select t::text from ${table} t`).join(" union all "));
+      const texts = await database.column(tables.map((table) => `select t::text from ${table} t`).join(" union all "));
       return texts.join("\n");
     },
   };
   beforeAll(async () => {
     opened = await openTestDatabase(kind);
+    tables = await database.column(TABLES);
   });
-  if (!keep) beforeEach(() => database.run(TABLES.map((table) => `delete from ${table};`).join("")));
+  if (!keep) beforeEach(() => database.run(tables.map((table) => `delete from ${table};`).join("")));
   afterAll(() => opened?.close());
   return database;
 }
@@ -48,13 +50,19 @@ export async function expectSummariesRight(database) {
   const cost = "round(cost_usd::numeric, 9) as cost";
   const summedCost = "round(coalesce(sum(cost_usd), 0)::numeric, 9) as cost";
   await same(
-    `select ts, project, upstream, model_served, key_name, calls, unpriced_calls, questions_asked, input_tokens,
+    `select ts, project, upstream, model_served, key_name, calls, unpriced_calls, unread_calls, questions_asked, input_tokens,
       output_tokens, ${cost}, latencies::text from request_hours`,
     `select date_trunc('hour', ts) as ts, project, upstream, model_served, key_name, count(*) as calls,
-      count(*) - count(cost_usd) as unpriced_calls, sum(question_count) as questions_asked,
+      count(*) - count(cost_usd) as unpriced_calls, count(unread) as unread_calls, sum(question_count) as questions_asked,
       coalesce(sum(input_tokens), 0) as input_tokens, coalesce(sum(output_tokens), 0) as output_tokens, ${summedCost},
-      coalesce(sum(one_in(latency_bin(latency_ms))), 0)::text as latencies
+      coalesce(sum(one_in(latency_bin(latency_ms))) filter (where shadow_of is null), 0)::text as latencies
     from requests group by 1, 2, 3, 4, 5`,
+  );
+  await same(
+    `select ts, project, tag_key, tag_value, tags_erased, calls, unpriced_calls, unread_calls, ${cost} from tag_days`,
+    `select date_trunc('day', ts) as ts, project, key as tag_key, value as tag_value, tags_erased, count(*) as calls,
+      count(*) - count(cost_usd) as unpriced_calls, count(unread) as unread_calls, ${summedCost}
+    from requests, jsonb_each_text(tags || '{"": ""}') group by 1, 2, 3, 4, 5`,
   );
   await same(
     `select ts, series_id, decisions, delivered, refusals, unpriced, ${cost}, probabilities::text, answers::text

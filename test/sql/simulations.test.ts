@@ -67,7 +67,7 @@ async function driftOfRuns(baseline, recent, seed) {
     insert into series (series_id, project, question_id, type, model_alias)
     select -run, 'shop', run, '', '' from generate_series(0, ${RUNS - 1}) run;
     with kinds as materialized (
-      select place, (decision_tally(null, null, true, probability, answer, null)).*
+      select place, one_in(probability_bin(probability)) as probabilities, one_in(answer) as answers
       from unnest('{${baseline.map((one) => one.probability)}}'::float8[], '{${baseline.map((one) => one.answer)}}'::integer[])
         with ordinality as kind (probability, answer, place)
     )

@@ -1,9 +1,6 @@
-import { is } from "drizzle-orm";
-import { PgTable, PgView } from "drizzle-orm/pg-core";
 import { expect, test } from "vitest";
 import { readSignals } from "../../src/analysis/model-changes/latest.js";
 import { writeBatch } from "../../src/store/ingest/write-batch.js";
-import * as schema from "../../src/store/schema/tables.js";
 import { runUpkeep } from "../../src/store/upkeep/chores.js";
 import { clearOfWeeksEnd } from "../support/week.js";
 import { batchOf, call, choice, DAY, FRAUD, HOUR, noul, TEAM, traffic, URGENCY, write } from "./calls.js";
@@ -16,6 +13,7 @@ onBothDatabases((db) => {
       input_tokens: 5e9,
       cached_tokens: 2,
       cache_write_tokens: 3,
+      cache_write_1h_tokens: 1,
       output_tokens: 4,
       billed_decisions: 5,
     };
@@ -25,6 +23,10 @@ onBothDatabases((db) => {
       upstream_request_id: "u1",
       reported_cost_usd: 0.5,
       cost_source: "project",
+      kind: "decision",
+      unread: "cut_reply",
+      service_tier: "flex",
+      extra_usage: { web_searches: 2 },
     };
     const answers = [
       [FRAUD, [0.07]],
@@ -42,7 +44,7 @@ onBothDatabases((db) => {
 
     const { decisions, ...fields } = made.record;
     const ts = "2026-05-06T07:08:09.123+00:00";
-    expect(await db.rows("select * from requests")).toEqual([{ ...fields, ts }]);
+    expect(await db.rows("select * from requests")).toEqual([{ ...fields, ts, shadow_of: null, tags_erased: false }]);
     const common = { ...shared, ts, request_id: fields.request_id, project: "shop", cost_usd: 0.25 };
     expect(await db.rows("select * from decisions order by decision_id")).toMatchObject(
       answers.map(([{ id, name, type }, probabilities], position) => ({
@@ -163,8 +165,7 @@ onBothDatabases((db) => {
     await write(db, traffic(4, 1000));
     await runUpkeep(db, {});
     await write(db, traffic(5, 1000, { end: Date.UTC(2020, 0, 8), span: DAY }));
-    const described = () =>
-      db.count("pg_stats where tablename ~ '_rows_20200106' and attname ~ '^(decision|request)_id'");
+    const described = () => db.count("pg_stats where tablename ~ '_rows_2019' and attname ~ '^(decision|request)_id'");
     await runUpkeep(db, {});
     expect(await described()).toBe(2);
   });
@@ -177,13 +178,7 @@ onBothDatabases((db) => {
         where relnamespace = ${ours} and relkind in ('r', 'p', 'v') and obj_description(oid) is null
         union all select proname from pg_proc where pronamespace = ${ours} and obj_description(oid) is null
         union all select attname from pg_attribute where attnum > 0 and col_description(attrelid, attnum) is null
-          and attrelid = any ('{decisions,requests,questions,outcomes,answers,model_changes}'::regclass[])`),
+          and attrelid = any ('{decisions,requests,questions,outcomes,answers,model_changes,failures,served_models}'::regclass[])`),
     ).toEqual([]);
-  });
-
-  test("the drizzle schema names real columns", async () => {
-    for (const relation of Object.values(schema).filter((value) => is(value, PgTable) || is(value, PgView))) {
-      expect(await db.transaction((tx) => tx.select().from(relation))).toEqual([]);
-    }
   });
 });

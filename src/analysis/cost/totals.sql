@@ -4,16 +4,17 @@ language plpgsql stable set search_path = decilog set jit = off set plan_cache_m
 set work_mem = '64MB' as $$
 declare
   p record := period(since, until, step);
+  ends call_fact[] := array(
+    select f from facts_of_calls(p.since, p.hours_since) f union all select f from facts_of_calls(p.hours_until, p.until) f
+  );
 begin
   return query
   select step_of(ts, p.step), project, upstream, model_served, key_name, calls, unpriced_calls, questions_asked,
-    input_tokens, output_tokens, cost_usd, latencies
+    input_tokens, output_tokens, cost_usd, latencies, unread_calls
   from (
-    select * from request_hours where ts >= p.hours_since and ts < p.hours_until
+    select h.* from request_hours h where ts >= p.hours_since and ts < p.hours_until
     union all
-    select (request_tally(r)).* from request_rows r where ts >= p.since and ts < p.hours_since
-    union all
-    select (request_tally(r)).* from request_rows r where ts >= p.hours_until and ts < p.until
+    select t.* from tally_calls(ends, least(p.step, '1 hour')) t
   ) tallies
   where projects is null or project = any (projects);
 end $$;
@@ -23,11 +24,11 @@ create or replace function request_totals(
   since timestamptz default null, until timestamptz default null, step interval default null, projects text[] default null
 ) returns table (
   ts timestamptz, project text, upstream text, model_served text, key_name text, calls bigint, unpriced_calls bigint,
-  input_tokens bigint, output_tokens bigint, cost_usd float8
+  input_tokens bigint, output_tokens bigint, cost_usd float8, unread_calls bigint
 ) stable
 begin atomic
   select ts, project, upstream, model_served, key_name, sum(calls), sum(unpriced_calls), sum(input_tokens), sum(output_tokens),
-    case when sum(calls) > sum(unpriced_calls) then sum(cost_usd) end
+    case when sum(calls) > sum(unpriced_calls) then sum(cost_usd) end, sum(unread_calls)
   from request_tallies(since, until, step, projects)
   group by 1, 2, 3, 4, 5 order by 1, 2, 3, 4, 5;
 end;
@@ -48,28 +49,3 @@ begin atomic
   order by ts;
 end;
 comment on function request_latency is 'Percentiles of the calls'' latency for each step, to within 2%.';
-
-create or replace function spend(
-  since timestamptz default null, until timestamptz default null, split_by text default 'model',
-  step interval default null, projects text[] default null
-) returns table (
-  ts timestamptz, name text, calls bigint, unpriced_calls bigint, input_tokens bigint, output_tokens bigint, cost_usd float8
-) language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
-set work_mem = '64MB' as $$
-begin
-  if split_by !~ '^(model|key|project|upstream|tag:.+)$' then
-    raise invalid_parameter_value using message = 'split_by must be model, key, project, upstream or tag:<name>';
-  end if;
-  return query
-  select step_of(r.ts, step),
-    case split_by
-      when 'model' then r.model_served when 'key' then r.key_name when 'project' then r.project when 'upstream' then r.upstream
-      else r.tags ->> substr(split_by, 5)
-    end,
-    count(*), count(*) - count(r.cost_usd), sum(r.input_tokens)::bigint, sum(r.output_tokens)::bigint, sum(r.cost_usd)
-  from request_rows r
-  where r.ts >= coalesce(since, '-infinity') and r.ts < coalesce(until, 'infinity')
-    and (projects is null or r.project = any (projects))
-  group by 1, 2 order by 1, 7 desc nulls last, 2;
-end $$;
-comment on function spend is 'Cost by model, key, project, upstream or tag:<name>, read call by call. name is null for the untagged.';

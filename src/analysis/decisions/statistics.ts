@@ -1,5 +1,5 @@
-import type { QuestionType } from "../../formats/types.js";
-import type { Section } from "../scope.js";
+import type { AsJson } from "../../store/schema/tables.js";
+import type { decisionDetails } from "../../store/schema/views.js";
 
 interface DecisionFilter {
   question?: string;
@@ -14,31 +14,6 @@ interface DecisionFilter {
   max_rows?: number;
 }
 
-interface DecisionDetails extends Section {
-  decision_id: string;
-  request_id: string;
-  ts: string;
-  upstream: string;
-  format: string;
-  question_name: string | null;
-  type: QuestionType;
-  model_requested: string | null;
-  probabilities: number[] | null;
-  refusal: boolean;
-  latency_ms: number | null;
-  cost_usd: number | null;
-  tags: Record<string, string>;
-  external_ref: string | null;
-  state_hash: string | null;
-  delivered: boolean;
-  answer: string | null;
-  answer_index: number | null;
-  probability: number | null;
-  outcome: string | null;
-  outcome_index: number | null;
-  correct: boolean | null;
-}
-
 export interface DecisionStatistics {
-  latest_decisions: [DecisionFilter, DecisionDetails];
+  latest_decisions: [DecisionFilter, AsJson<typeof decisionDetails.$inferSelect>];
 }

@@ -1,12 +1,3 @@
-create or replace function tallies_between(since timestamptz, until timestamptz) returns setof decision_hours stable
-begin atomic
-  select (decision_tally(d.ts, d.series_id, r.delivered, d.probability, d.answer_index, cost_share(r.cost_usd, r.question_count))).*
-  from decision_rows d
-  left join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id) and r.ts >= since and r.ts < until
-  where d.ts >= since and d.ts < until;
-end;
-comment on function tallies_between is 'What each decision of a period adds to decision_hours.';
-
 create or replace function decision_tallies(
   since timestamptz, until timestamptz, step interval, projects text[], question text, model text
 ) returns table (
@@ -25,8 +16,8 @@ begin
     t.decisions, t.delivered, t.refusals, t.unpriced, t.cost_usd, t.probabilities, t.answers
   from (
     select * from decision_hours h where h.ts >= p.hours_since and h.ts < p.hours_until
-    union all select * from tallies_between(p.since, p.hours_since)
-    union all select * from tallies_between(p.hours_until, p.until)
+    union all select * from decision_tallies_between(p.since, p.hours_since, p.step, series_ids)
+    union all select * from decision_tallies_between(p.hours_until, p.until, p.step, series_ids)
   ) t
   join series_matching(projects, question, model) s using (series_id)
   where series_ids is null or t.series_id = any (series_ids);

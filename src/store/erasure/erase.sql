@@ -28,27 +28,27 @@ create or replace function erase_calls(calls request_rows[], keep_amounts boolea
 language plpgsql set search_path = decilog set jit = off
 set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off as $$
 declare
-  tallies decision_hours[] := decision_tallies_of(calls);
+  ids uuid[] := array(select request_id from unnest(calls));
+  decision_ids uuid[] := decision_ids_of(ids);
+  series_ids bigint[] := array(select distinct series_id from decisions_by_id(decision_ids));
 begin
-  perform add_decision_tallies(tallies, -1);
-  delete from decision_hours where decisions = 0 and (series_id, ts) in (select series_id, hour_of(ts) from unnest(tallies));
-  delete from labels l using unnest(calls) c where l.decision_id between c.request_id and last_id_of(c.request_id);
-  delete from decision_rows d using unnest(calls) c
-  where d.ts = c.ts and d.decision_id between c.request_id and last_id_of(c.request_id);
-  perform drop_unused_series(array(select distinct series_id from unnest(tallies)));
+  perform summarize_decisions(decision_ids, -1);
+  delete from labels where decision_id = any (decision_ids);
+  delete from decision_rows where decision_id = any (decision_ids);
+  perform drop_unused_series(series_ids);
 
+  perform summarize_calls(ids, -1);
   if keep_amounts then
     update request_rows r set tags = null, external_ref = null, state_hash = null, upstream_request_id = null
     from unnest(calls) c where (r.request_id, r.ts) = (c.request_id, c.ts);
+    perform summarize_calls(ids, 1);
   else
     delete from request_rows r using unnest(calls) c where (r.request_id, r.ts) = (c.request_id, c.ts);
-    perform add_request_tallies(array(select request_tally(c) from unnest(calls) c), -1);
-    delete from request_hours h where h.calls = 0 and ts in (select hour_of(ts) from unnest(erase_calls.calls));
   end if;
 
   perform erase_outcomes(array(select row(request_id, project, external_ref)::call_name from unnest(calls)));
   perform relabel('{}', array(select distinct external_ref from unnest(calls) where external_ref is not null));
-  return cardinality(tallies);
+  return cardinality(decision_ids);
 end $$;
 comment on function erase_calls is 'Erases these calls, or all of them but their amounts, and returns how many decisions went.';
 

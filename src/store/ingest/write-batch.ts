@@ -36,6 +36,9 @@ async function createPartitions(database: Database, records: string | Buffer): P
       select distinct date_trunc('week', ts_of(request_id))::text as week
       from json_to_recordset(${records}::json) as (request_id uuid) where request_id is not null`),
   );
-  // One transaction a week: each new table holds locks until commit, and a wrong clock may ask for hundreds.
-  for (const { week } of weeks) await database.transaction((tx) => tx.execute(sql`select ensure_week(${week})`));
+  // One transaction a week, since each new table holds locks until commit. Old logs and wrong clocks get wide partitions.
+  for (const { week } of weeks) {
+    const widen = sql`${week}::timestamptz not between now() - interval '8 weeks' and now() + interval '1 week'`;
+    await database.transaction((tx) => tx.execute(sql`select ensure_week(${week}, widen => ${widen})`));
+  }
 }

@@ -49,7 +49,8 @@ export const COPIED_TABLES: CopiedTable[] = [
       tx.execute(sql`
         insert into model_sightings as known select * from ${rows}
         on conflict (project, upstream, model_alias, model_served)
-        do update set first_seen = least(known.first_seen, excluded.first_seen)`),
+        do update set first_seen = least(known.first_seen, excluded.first_seen),
+          last_seen = greatest(known.last_seen, excluded.last_seen)`),
   },
 ];
 

@@ -20,3 +20,13 @@ comment on function same_call is 'Whether a decision id belongs to a request id.
 create or replace function text_hash(value text) returns bytea stable parallel safe
 return sha256(convert_to(value, 'UTF8'));
 comment on function text_hash is 'The SHA-256 of a text.';
+
+create or replace function moments_of(ids uuid[]) returns timestamptz[] stable parallel safe
+return array(select distinct ts_of(id) from unnest(ids) id);
+comment on function moments_of is 'The milliseconds inside these ids.';
+
+create or replace function span_of(ids uuid[], out since timestamptz, out until timestamptz) stable parallel safe
+begin atomic
+  select min(ts_of(id)), max(ts_of(id)) + interval '1 ms' from unnest(ids) id;
+end;
+comment on function span_of is 'The shortest period that holds these ids. As bounds on ts, it spares a look-up the other partitions.';

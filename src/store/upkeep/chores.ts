@@ -3,6 +3,7 @@ import type { Database, Transaction } from "../connection/database.js";
 import { purgeSetAside } from "../set-aside/purge.js";
 
 const TIMEOUT_MS = 10 * 60_000;
+const MAX_DAYS_IN_SINGLE_WEEKS = 366;
 const NEW_WEEK_BYTES = 64 * 1024;
 
 /**
@@ -10,7 +11,7 @@ const NEW_WEEK_BYTES = 64 * 1024;
  * after it find nothing due.
  */
 export async function runUpkeep(database: Database, { retentionDays }: { retentionDays?: number }): Promise<boolean> {
-  const chores = [createWeeks, analyzeIfGrown, analyzeNewWeeks];
+  const chores = [(tx: Transaction) => createWeeks(tx, retentionDays), analyzeIfGrown, analyzeNewWeeks];
   if (retentionDays !== undefined) chores.push((tx) => expire(tx, retentionDays));
   let worked = false;
   for (const chore of chores) {
@@ -26,9 +27,10 @@ async function isMyTurn(tx: Transaction): Promise<boolean> {
   return row?.locked === true;
 }
 
-async function createWeeks(tx: Transaction): Promise<boolean> {
+async function createWeeks(tx: Transaction, retentionDays = Number.POSITIVE_INFINITY): Promise<boolean> {
+  const widen = retentionDays > MAX_DAYS_IN_SINGLE_WEEKS;
   const [row] = await tx.execute<{ created: boolean }>(
-    sql`select bool_or(ensure_week(now() + ahead)) as created from unnest('{0,7 days}'::interval[]) ahead`,
+    sql`select bool_or(ensure_week(now() + ahead, widen => ${widen})) as created from unnest('{0,7 days}'::interval[]) ahead`,
   );
   return row?.created === true;
 }
