@@ -6,8 +6,8 @@ create type spooled_call as (
   billed_decisions bigint, service_tier text, extra_usage jsonb, reported_cost_usd float8, cost_usd float8, cost_source text,
   latency_ms float8, delivered boolean, tags jsonb, tags_erased boolean, external_ref text, upstream_request_id text,
   state_hash text, failure_reason text, failure_code integer, retry_after_s float8,
-  -- A row of each array is a position and its action, or a DecisionEntry, whose probabilities so stay JSON text.
-  actions text[], decisions text[]
+  -- A row of each array is a position and its action, an AuditEntry, or a DecisionEntry, whose probabilities so stay JSON text.
+  actions text[], audits text[], decisions text[]
 );
 
 -- In the order of their ids, two writers cannot deadlock and the indexes fill their pages.

@@ -13,6 +13,7 @@ begin
   new_calls := store_calls(batch);
   decisions := array(select d from decisions_in(new_calls, definitions) d);
   perform store_decisions(decisions);
+  perform store_audits(array_agg(c)) from unnest(new_calls) c where audits is not null having count(*) > 0;
   if exists (select from unnest(batch) where shadow_of is not null) then
     perform store_shadows(records);
   end if;
