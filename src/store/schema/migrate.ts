@@ -3,6 +3,7 @@ import { codeOf, messageOf } from "../../errors.js";
 import { VERSION } from "../../version.js";
 import type { Database, Transaction } from "../connection/database.js";
 import { DatabaseUnavailable, DatabaseUnusable } from "../connection/unavailable.js";
+import { mergeDistantWeeks } from "./merge-weeks.js";
 import { clearRoutines, restoreRoutines } from "./replace-routines.js";
 import { type Routines, readRoutines, readSqlFiles, routinesIn, type SqlFile } from "./routines.js";
 
@@ -10,6 +11,7 @@ const FOLDER = new URL("../../../migrations/", import.meta.url);
 const TIMEOUT_MS = 30 * 60_000;
 /** The first line of a migration after which the release before it can go on writing. */
 const COMPATIBLE = "-- compatible";
+const AFTER_FIRST_RELEASE = "0011_ledger.sql";
 
 interface Pending {
   migrations: SqlFile[];
@@ -25,8 +27,10 @@ interface Pending {
  */
 export async function migrate(database: Database): Promise<string[]> {
   // The usual start needs no lock and no right to write.
-  if ((await pendingMigrations(database)).length === 0) return [];
+  const pending = await pendingMigrations(database);
+  if (pending.length === 0) return [];
   try {
+    if (pending.includes(AFTER_FIRST_RELEASE)) await mergeDistantWeeks(database);
     return await database.transaction(applyPending, { timeoutMs: TIMEOUT_MS });
   } catch (error) {
     if (error instanceof DatabaseUnavailable) throw error;
@@ -86,14 +90,31 @@ async function applyPending(tx: Transaction): Promise<string[]> {
   // The first release's migrations create routines and build on them. Later ones find none in their way.
   const firstWithout = migrations.findLastIndex((file) => routinesIn([file]).length > 0) + 1;
   await applyMigrations(tx, migrations.slice(0, firstWithout));
+  await replaceRoutines(tx, installed, routines, () => applyMigrations(tx, migrations.slice(firstWithout)));
+  return namesOf(pending);
+}
+
+/** Changes the tables of a migrated database while no routine is in the way. */
+export async function withoutRoutines(tx: Transaction, change: () => Promise<void>): Promise<void> {
+  await prepareSchema(tx);
+  await replaceRoutines(tx, (await findPending(tx)).installed, await readRoutines(), change);
+}
+
+async function replaceRoutines(
+  tx: Transaction,
+  installed: string[],
+  routines: Routines,
+  between: () => Promise<void>,
+): Promise<void> {
   const kept = await clearRoutines(tx, installed);
-  await applyMigrations(tx, migrations.slice(firstWithout));
+  // From here Citus gives its workers each routine that they can have. One transaction can do so only in this mode.
+  await tx.execute(sql`set local citus.multi_shard_modify_mode = sequential`);
+  await between();
   await restoreRoutines(tx, routines, kept);
   await tx.execute(sql`delete from routines`);
   await tx.execute(
     sql`insert into routines values (${VERSION}, ${routines.hash}, ${JSON.stringify(routines.names)}::jsonb)`,
   );
-  return namesOf(pending);
 }
 
 async function applyMigrations(tx: Transaction, migrations: SqlFile[]): Promise<void> {
@@ -108,6 +129,8 @@ async function prepareSchema(tx: Transaction): Promise<void> {
   if (row && !["UTF8", "SQL_ASCII"].includes(row.server_encoding)) {
     throw new DatabaseUnusable(`the database's encoding is ${row.server_encoding}; create one with ENCODING 'UTF8'`);
   }
+  // Citus must not give its workers a routine's empty shell, since they may lack the tables that the real one uses.
+  await tx.execute(sql`set local citus.create_object_propagation = deferred`);
   // A long wait for a table would block everyone queued behind it.
   await tx.execute(sql`set local lock_timeout = '10s'`);
   await tx.execute(sql`select pg_advisory_xact_lock(hashtext('decilog.migrate'))`);

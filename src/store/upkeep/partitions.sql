@@ -2,7 +2,7 @@
 -- partition holds up to thirteen weeks, unless retention is soon to drop its week.
 
 create or replace view partitions as
-select right(relname, 8) as suffix, bounds[1]::timestamptz as since, bounds[2]::timestamptz as until
+select right(relname, 8) collate "default" as suffix, bounds[1]::timestamptz as since, bounds[2]::timestamptz as until
 from pg_inherits join pg_class on oid = inhrelid, regexp_match(pg_get_expr(relpartbound, 0), '''(.+)''.+''(.+)''') bounds
 where relnamespace = (select oid from pg_namespace where nspname = 'decilog') and relname ~ '^request_rows_\d{8}$';
 comment on view partitions is 'The periods that request_rows and decision_rows each have a partition for.';
