@@ -1,4 +1,4 @@
-import { FORMATS } from "../formats/index.js";
+import { MODEL_HEADER } from "../formats/index.js";
 import type { Unrecorded } from "../formats/unrecorded.js";
 import { headerValue } from "../proxy/headers.js";
 import type { Eventually, Hold, TappedCall } from "../proxy/tap.js";
@@ -19,7 +19,7 @@ export interface ReplyBody {
   /** A stream's last event has been read. */
   readonly finished: boolean;
   write(chunk: Buffer): Hold;
-  end(request: RequestSummary): Eventually<ReplySummary | Unrecorded>;
+  end(request?: RequestSummary): Eventually<ReplySummary | Unrecorded>;
   abort(): void;
 }
 
@@ -29,6 +29,9 @@ export function requestBody(capture: Capture, { route, requestHeaders }: TappedC
     kind: "request",
     format: route.upstream.format,
     stateKey: capture.stateKey(route.project),
+    path: route.path,
+    headerModel: requestHeaders[MODEL_HEADER] as string | undefined,
+    hidesWording: route.project.hidesWording,
     contentType: requestHeaders["content-type"],
     contentEncoding: requestHeaders["content-encoding"],
     maxBytes: route.maxBodyBytes,
@@ -38,7 +41,7 @@ export function requestBody(capture: Capture, { route, requestHeaders }: TappedC
 
 export function replyBody({ reader }: Capture, { route }: TappedCall, headers: readonly string[]): ReplyBody {
   const { format } = route.upstream;
-  const stream = StreamedReply.open(FORMATS[format], headers);
+  const stream = StreamedReply.open(headers);
   if (stream) {
     let fed: Hold;
     return {
@@ -47,10 +50,10 @@ export function replyBody({ reader }: Capture, { route }: TappedCall, headers: r
         return stream.events.finished;
       },
       write: (chunk) => (fed = stream.feed(chunk)),
-      end: () =>
+      end: (request) =>
         after(fed, () => {
           stream.close();
-          return stream.events.summary();
+          return stream.events.summary(request);
         }),
       abort: () => stream.close(),
     };

@@ -2,7 +2,6 @@ import type { Project } from "../config/types.js";
 import type { Unrecorded } from "../formats/unrecorded.js";
 import { buildRecord } from "../record/call-record.js";
 import { decisionId, millisecondOf, mintRequestId } from "../record/ids.js";
-import { validMetadata } from "../record/tags.js";
 import { amendedBy } from "./call-events.js";
 import type { Capture } from "./capture.js";
 import { pairsIn } from "./header-tags.js";
@@ -44,7 +43,7 @@ export async function recordExchange(capture: Capture, posted: PostedExchange): 
   if (millisecondOf(requestId) > arrivedAt + MAX_CLOCK_LEAD_MS) {
     return { unrecorded: "wrong_format", cause: "request_id: its time is more than an hour ahead" };
   }
-  const { tags, externalRef, dropped } = validMetadata(exchange.tags, exchange.externalRef);
+  const { tags, externalRef, dropped } = exchange;
   const facts = {
     requestId,
     project,

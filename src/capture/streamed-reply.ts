@@ -1,6 +1,5 @@
 import type { Transform } from "node:stream";
 import { codingsOf, createStreamDecoder } from "../formats/body/decode.js";
-import type { WireFormat } from "../formats/format.js";
 import { headerValue } from "../proxy/headers.js";
 import { EventStream } from "./reading/event-stream.js";
 
@@ -8,22 +7,19 @@ import { EventStream } from "./reading/event-stream.js";
 export class StreamedReply {
   readonly events: EventStream;
 
-  private constructor(
-    format: WireFormat,
-    private readonly decoder?: Transform,
-  ) {
-    this.events = new EventStream(format);
+  private constructor(private readonly decoder?: Transform) {
+    this.events = new EventStream();
     // Events that cannot be decoded still reach the client; the record has the usage seen before them.
     decoder?.on("data", (bytes: Buffer) => this.events.feed(bytes)).on("error", () => {});
   }
 
   /** Undefined for a reply that must be read whole: it is no stream, or cannot be decoded a chunk at a time. */
-  static open(format: WireFormat, headers: readonly string[]): StreamedReply | undefined {
-    if (!format.readEvents || !/event-stream/i.test(headerValue(headers, "content-type") ?? "")) return undefined;
+  static open(headers: readonly string[]): StreamedReply | undefined {
+    if (!/event-stream/i.test(headerValue(headers, "content-type") ?? "")) return undefined;
     const [coding, ...more] = codingsOf(headerValue(headers, "content-encoding"));
-    if (coding === undefined) return new StreamedReply(format);
+    if (coding === undefined) return new StreamedReply();
     const decoder = more.length === 0 ? createStreamDecoder(coding) : undefined;
-    return decoder && new StreamedReply(format, decoder);
+    return decoder && new StreamedReply(decoder);
   }
 
   /** Gives a promise if the chunk's events are not read yet. */

@@ -2,7 +2,9 @@ import { Command } from "commander";
 import type { Repriced, RepriceScope, StoredCall } from "../analysis/cost/reprice.js";
 import type { Config } from "../config/types.js";
 import { UserError } from "../errors.js";
-import { type Cost, costOf } from "../record/cost.js";
+import { costOf } from "../pricing/cost.js";
+import type { Cost } from "../pricing/types.js";
+import { millisecondOf } from "../record/ids.js";
 import { confirm } from "./confirm.js";
 import { dateOrderOption, fromOption, timeZoneOption, toOption } from "./date-options.js";
 import { counted, dollars, total } from "./output/figures.js";
@@ -48,9 +50,12 @@ async function repriceAction(flags: Flags, command: Command): Promise<void> {
 }
 
 function costNow(call: StoredCall, config: Config): Cost | undefined {
-  const upstream = config.upstreams.get(call.upstream);
-  const upstreamPrices = upstream?.format === call.format ? upstream.prices : undefined;
-  return costOf(call, config.projects.get(call.project)?.prices, upstreamPrices);
+  return costOf(
+    call,
+    config.projects.get(call.project),
+    config.upstreams.get(call.upstream),
+    millisecondOf(call.request_id),
+  );
 }
 
 function sum(models: Repriced[], column: Exclude<keyof Repriced, "model">): number {

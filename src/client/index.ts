@@ -53,7 +53,7 @@ export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDro
   /** Snapshots the request now, and gives the function that queues it with its response. */
   function begin({ format = "systemone", request_id = mintRequestId(Date.now()), ...asked }: Asked): Finish {
     const head = snapshot({ format, request_id, ...withTextReference(asked) });
-    const questionCount = countAsked(format, JSON.parse(head).request);
+    const questionCount = countAsked(JSON.parse(head).request);
     return (answered) => {
       const tail = snapshot({ ...answered, response: answered.response ?? null });
       const length = Math.min(questionCount ?? countAnswered(format, JSON.parse(tail).response), MAX_QUESTIONS);

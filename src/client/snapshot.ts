@@ -1,6 +1,7 @@
-import { FORMATS, type FormatName } from "../formats/index.js";
+import { resultIn } from "../formats/dialects/cloudflare.js";
+import { areBareAnswers } from "../formats/dialects/systemone.js";
 import type { Json, JsonObject } from "../formats/json.js";
-import { areBareAnswers } from "../formats/systemone.js";
+import { answerCount, readDecisionRequest } from "../formats/recognise.js";
 
 /** decilog reads any data URL as an image, so the bytes need not travel. */
 const IMAGE = "data:application/octet-stream;base64,";
@@ -24,14 +25,13 @@ function isBinary(value: unknown): boolean {
 }
 
 /** How many questions a request lists, as decilog will read it. Undefined when it leaves them to a preset. */
-export function countAsked(format: FormatName, request: Json): number | undefined {
-  return FORMATS[format]?.readRequest(parsed(request), Object.keys)?.questions?.length;
+export function countAsked(request: Json): number | undefined {
+  return readDecisionRequest(parsed(request), Object.keys)?.[1].questions?.length;
 }
 
-export function countAnswered(format: FormatName, response: Json): number {
+export function countAnswered(format: string, response: Json): number {
   const body = parsed(response);
-  const reply = FORMATS[format]?.readReply(areBareAnswers(body) ? { answers: body } : body, {}, Object.keys);
-  return reply?.questions?.length ?? 0;
+  return answerCount(format === "systemone" && areBareAnswers(body) ? { answers: body } : resultIn(body)) ?? 0;
 }
 
 function parsed(body: Json): JsonObject {

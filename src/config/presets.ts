@@ -1,40 +1,20 @@
 import type { FormatName } from "../formats/index.js";
-import type { Price } from "../record/types.js";
 
 export interface Preset {
   url: string;
   format: FormatName;
   maxBodyMb: number;
-  /** List prices of late October 2026, by exact served id: a new version has no cost until it is priced. */
-  prices?: Record<string, Price>;
+  /** The vendor's id among the list prices. */
+  priceList?: string;
   isLocalRuntime?: boolean;
   appSetting?: string;
-  decisionPath?: string;
+  /** Where it takes systemone, if not at /v1/systemone. */
+  systemonePath?: string;
 }
 
-const JEV_PRICE = { input: 0.042, output: 0 };
-
 export const PRESETS = {
-  typesafe: {
-    url: "https://api.typesafe.ai",
-    format: "systemone",
-    maxBodyMb: 32,
-    prices: { "jev-1.13.0": JEV_PRICE, "jev-1.14.0": JEV_PRICE },
-  },
-  openai: {
-    url: "https://api.openai.com",
-    format: "openai-decisions",
-    maxBodyMb: 32,
-    prices: {
-      "gpt-6-luna": {
-        input: 0.1,
-        cached_input: 0.01,
-        cache_write: 0.125,
-        output: 0,
-        long_context: { above_tokens: 272_000, multiplier: 2 },
-      },
-    },
-  },
+  typesafe: { url: "https://api.typesafe.ai", format: "systemone", maxBodyMb: 32, priceList: "typesafe" },
+  openai: { url: "https://api.openai.com", format: "openai-decisions", maxBodyMb: 32, priceList: "openai" },
   ollaya: { url: "http://127.0.0.1:11435", format: "systemone", maxBodyMb: 8, isLocalRuntime: true },
   ollama: {
     url: "http://127.0.0.1:11434",
@@ -43,7 +23,22 @@ export const PRESETS = {
     isLocalRuntime: true,
     appSetting: 'new Ollama({ host: "{url}" })',
   },
-  openrouter: { url: "https://openrouter.ai/api", format: "systemone", maxBodyMb: 32 },
+  openrouter: { url: "https://openrouter.ai/api", format: "systemone", maxBodyMb: 32, priceList: "openrouter" },
+  anthropic: {
+    url: "https://api.anthropic.com",
+    format: "chat",
+    maxBodyMb: 32,
+    priceList: "anthropic",
+    appSetting: "ANTHROPIC_BASE_URL={url}",
+  },
+  gemini: { url: "https://generativelanguage.googleapis.com", format: "gemini", maxBodyMb: 32, priceList: "google" },
+  vercel: {
+    url: "https://ai-gateway.vercel.sh",
+    format: "vercel",
+    maxBodyMb: 32,
+    systemonePath: "/typesafe/v1/systemone",
+  },
+  cloudflare: { url: "https://api.cloudflare.com", format: "cloudflare", maxBodyMb: 32, priceList: "cloudflare" },
 } satisfies Record<string, Preset>;
 
 export const PRESET_NAMES = Object.keys(PRESETS) as (keyof typeof PRESETS)[];

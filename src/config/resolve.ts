@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import envPaths from "env-paths";
 import { FORMATS } from "../formats/index.js";
+import { checkShadows } from "./check-shadows.js";
 import { isLoopback } from "./loopback.js";
 import { PRESET_NAMES, presetNamed } from "./presets.js";
 import { parseSettings, SettingError, type Settings, type UpstreamSettings } from "./schema.js";
@@ -30,6 +31,7 @@ export function resolveConfig(raw: unknown): Config {
   for (const { name, upstream } of projects.values()) {
     if (upstream !== undefined) mustName(upstreams, upstream, ["projects", name, "upstream"]);
   }
+  for (const project of projects.values()) checkShadows(project, upstreams);
   const keys = keysOf(settings, projects);
   if (settings.auth && keys.size > 0) throw new SettingError(["auth"], "`auth: none` cannot stand beside `keys`");
   const shutdown = { ...DEFAULTS.shutdown, ...settings.shutdown };
@@ -101,13 +103,14 @@ function upstreamOf(name: string, settings: UpstreamSettings, projects: Map<stri
     format,
     timeoutMs: Math.ceil((settings.timeout_s ?? DEFAULTS.timeout_s) * 1000),
     maxBodyBytes: preset ? bytes(preset.maxBodyMb) : DEFAULT_MAX_BODY_BYTES,
-    prices: new Map(Object.entries({ ...inOwnFormat?.prices, ...settings.prices })),
+    prices: new Map(Object.entries(settings.prices ?? {})),
+    priceList: preset ? preset.priceList : isLoopback(hostname) ? undefined : url,
     apiKey: apiKeyOf(name, settings, projects),
     isLocalRuntime: preset?.isLocalRuntime ?? false,
     isLoopback: isLoopback(hostname),
     appSetting: (url) => (inOwnFormat?.appSetting ?? FORMATS[format].appSetting).replaceAll("{url}", url),
     appSettingText: inOwnFormat?.appSetting ?? FORMATS[format].appSetting,
-    decisionPath: inOwnFormat?.decisionPath ?? (format === "systemone" ? "/v1/systemone" : "/v1/decisions"),
+    decisionPath: format === "systemone" ? (preset?.systemonePath ?? "/v1/systemone") : "/v1/decisions",
   };
 }
 

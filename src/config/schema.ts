@@ -32,9 +32,17 @@ const price = section({
   input: amount.optional(),
   cached_input: amount.optional(),
   cache_write: amount.optional(),
+  cache_write_1h: amount.optional(),
   output: amount.optional(),
   per_decision: amount.optional(),
-  long_context: section({ above_tokens: wholeFrom(0), multiplier: positive }).optional(),
+  long_context: section({
+    above_tokens: wholeFrom(0),
+    multiplier: positive,
+    output_multiplier: positive.optional(),
+  }).optional(),
+  service_tiers: z
+    .record(z.string(), amount, expected("a mapping of tiers to multipliers, such as { flex: 0.5 }"))
+    .optional(),
 }).refine(
   ({ input, per_decision, ...byToken }) =>
     input !== undefined || (per_decision !== undefined && Object.keys(byToken).length === 0),

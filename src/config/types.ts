@@ -1,6 +1,6 @@
 import type { FormatName } from "../formats/index.js";
 import type { LogLevel } from "../log.js";
-import type { PriceTable } from "../record/types.js";
+import type { PriceTable } from "../pricing/types.js";
 
 export const SCOPES = ["proxy", "write", "read", "metrics"] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -22,6 +22,7 @@ export interface Upstream {
   timeoutMs: number;
   maxBodyBytes: number;
   prices: PriceTable;
+  priceList?: string;
   /** Sent in place of the app's credential, for these projects only. */
   apiKey?: { value: string; projects: ReadonlySet<string> };
   /** Ollama or Ollaya: a server of local models, whose clients show only a string under `error`. */

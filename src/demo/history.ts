@@ -4,7 +4,8 @@ import { parseDocument } from "../formats/body/document.js";
 import { buildRecord } from "../record/call-record.js";
 import { identify } from "../record/definition.js";
 import { decisionId, mintRequestId } from "../record/ids.js";
-import { matchAnswers } from "../record/reply-summary.js";
+import { matchAnswers } from "../record/match-answers.js";
+import type { ReplySummary } from "../record/reply-summary.js";
 import { type RequestSummary, summariseRequest } from "../record/request-summary.js";
 import type { ErrorCount } from "../store/ingest/store-error-counts.js";
 import type { InventedCall, Inventor } from "./invent.js";
@@ -85,15 +86,17 @@ function gapAfter(at: number, inventor: Inventor): number {
 /** The proxy's own reader, so that past and live calls have the same question ids. */
 function readRequest(desk: Desk): RequestSummary {
   const document = parseDocument(requestBody(desk, ""), new Set());
-  const summary = summariseRequest({ format: "systemone", document, stateKey: new Uint8Array(1) }, identify);
-  return { ...summary, stateHash: undefined };
+  return summariseRequest({ format: "systemone", document, hashState: () => undefined }, identify);
 }
 
-function replyTo({ questions = [] }: RequestSummary, call: InventedCall): ReturnType<typeof matchAnswers> {
-  return matchAnswers(questions, {
-    model: call.model,
-    usage: { input_tokens: Math.ceil(call.stateCharacters / 4), output_tokens: 0 },
+function replyTo({ questions = [] }: RequestSummary, call: InventedCall): ReplySummary {
+  const answers = matchAnswers(questions, {
     answerTo: ({ name, type }) =>
       call.answers.get(name ?? "")?.probabilities.slice(0, type === "noul" ? 1 : undefined) ?? "unanswered",
   });
+  return {
+    ...answers,
+    model: call.model,
+    usage: { input_tokens: Math.ceil(call.stateCharacters / 4), output_tokens: 0 },
+  };
 }

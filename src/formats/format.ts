@@ -1,6 +1,6 @@
 import type { KeysOf } from "./body/key-order.js";
 import type { Json, JsonObject } from "./json.js";
-import type { Definition, QuestionType, Usage } from "./types.js";
+import type { Definition, QuestionType } from "./types.js";
 
 /** Why a question got no row: the closed list that logs, metrics and docs share. */
 export const REJECTIONS = {
@@ -30,9 +30,9 @@ export interface Rejected {
 
 export type Question = (Asked & { definition: Definition }) | Rejected;
 
-interface RequestReading {
+export interface RequestReading {
   model?: string;
-  /** Absent when the request does not list them: a chat call, or a preset. */
+  /** Absent when the request leaves them to a preset. */
   questions?: Question[];
   state?: Json;
   /** Images travel in a field of their own. */
@@ -40,26 +40,19 @@ interface RequestReading {
 }
 
 export interface ReplyReading {
+  /** The served model, where that is more than the reply's `model`. */
   model?: string;
-  usage: Usage;
-  /** The id that the upstream gave in the body rather than in a header. */
-  receipt?: string;
-  /** The questions, where they had to be rebuilt from the answers. */
-  questions?: Question[];
+  /** The questions as their answers show them, for a request that left them to a preset. */
+  rebuildQuestions?(): Question[];
   /** The probabilities in the question's order, not yet checked. */
   answerTo(question: Asked, position: number): unknown[] | "refusal" | Rejection;
+  /** The key of the option that the reply names as its choice. */
+  choiceIn?(question: Asked, position: number): string | undefined;
 }
 
-interface RequestContext {
+export interface RequestContext {
   model?: string;
   questionCount?: number;
-}
-
-/** Follows a stream of events in constant memory. */
-export interface EventReader {
-  /** Takes one event's data. True if it is the last event. */
-  read(data: string): boolean;
-  soFar(): ReplyReading;
 }
 
 interface OwnError {
@@ -67,20 +60,19 @@ interface OwnError {
   message: string;
 }
 
+/** One vendor's way of asking for decisions. Its readers give undefined for a body of another shape. */
 export interface WireFormat {
   /** Reply headers that may hold the upstream's id for the call, best first, in lower case. */
   idHeaders: readonly string[];
-  /** The request member that holds the caller's data, which may be huge. */
-  bulkField: string;
   /** Request headers with this prefix are also stored as tags. */
   tagHeaderPrefix?: string;
   /** What an app sets to point this format's usual client at the base URL, `{url}`. */
   appSetting: string;
-  /** Undefined when the body does not have this format's shape. */
   readRequest(body: JsonObject, keysOf: KeysOf): RequestReading | undefined;
   readReply(body: JsonObject, request: RequestContext, keysOf: KeysOf): ReplyReading | undefined;
-  /** Present for a format that streams its replies. */
-  readEvents?(): EventReader;
+  /** For a dialect that also takes systemone's requests: whether the reply to one shows that it was this dialect. */
+  marksReply?(body: JsonObject): boolean;
+  readEvents?: never;
   /** decilog's own error, in the shape this format's clients read. */
   errorBody(error: OwnError): JsonObject;
 }

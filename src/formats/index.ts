@@ -1,19 +1,29 @@
-import { chat } from "./chat.js";
+import { chat } from "./dialects/chat.js";
+import { cloudflare } from "./dialects/cloudflare.js";
+import { gemini } from "./dialects/gemini.js";
+import { iryx } from "./dialects/iryx.js";
+import { openaiDecisions } from "./dialects/openai-decisions.js";
+import { reax } from "./dialects/reax.js";
+import { systemone } from "./dialects/systemone.js";
+import { vercel } from "./dialects/vercel.js";
 import type { WireFormat } from "./format.js";
-import { iryx } from "./iryx.js";
-import { openaiDecisions } from "./openai-decisions.js";
-import { reax } from "./reax.js";
-import { systemone } from "./systemone.js";
 
+/** A request is in the first dialect that can read it, so systemone comes after those that vary it. */
 export const FORMATS = {
-  systemone,
   "openai-decisions": openaiDecisions,
   iryx,
   reax,
+  cloudflare,
+  vercel,
+  gemini,
+  systemone,
   chat,
 } satisfies Record<string, WireFormat>;
 
 export type FormatName = keyof typeof FORMATS;
 export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 
-export const BULK_FIELDS: ReadonlySet<string> = new Set(Object.values(FORMATS).map((format) => format.bulkField));
+/** Vercel's gateway takes the model's name from this request header. */
+export const MODEL_HEADER = "ai-model-id";
+
+export const BULK_FIELDS: ReadonlySet<string> = new Set(["state", "input", "context", "stateParts", "messages"]);

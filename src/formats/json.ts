@@ -16,6 +16,10 @@ export function textOf(value: Json | undefined): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
+export function isFilled(value: Json | undefined): boolean {
+  return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
+}
+
 /** Whether a value, or any at any depth inside it, passes the test. */
 export function someWithin(root: Json, test: (value: Json) => boolean): boolean {
   const pending = [root];

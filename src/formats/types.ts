@@ -11,6 +11,21 @@ export type Definition = { schema: "question/1"; instructions: Json } & (
 
 export type CallKind = "decision" | "chat" | "embedding" | "other";
 
+/** What bears on a cost apart from text tokens. Those that a list price can have bear the library's names. */
+export type Extra =
+  | "input_audio_tokens"
+  | "cache_audio_read_tokens"
+  | "output_audio_tokens"
+  | "output_image_tokens"
+  | "web_searches"
+  | "storage_searches"
+  | "other_tool_calls"
+  | "other_model_passes"
+  /** In a call of several passes, the long-context rate goes by each one's own input. */
+  | "largest_pass_tokens"
+  /** 1 where a stream ended before its final counts. */
+  | "unfinished";
+
 /** What a reply says was used. The input includes cached and cache-write tokens, and the output includes reasoning. */
 export interface Usage {
   input_tokens?: number;
@@ -23,6 +38,5 @@ export interface Usage {
   reported_cost_usd?: number;
   /** Absent for the vendor's standard tier. */
   service_tier?: string;
-  /** Whatever else bears on the cost, such as audio tokens and web searches. */
-  extra_usage?: Record<string, number>;
+  extra_usage?: Partial<Record<Extra, number>>;
 }

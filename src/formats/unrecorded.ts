@@ -1,4 +1,4 @@
-/** Why a POST got no record: the closed list that logs, metrics and docs share. */
+/** Why part of a call is missing from its row: the closed list that logs, metrics and docs share. */
 export const UNRECORDED_REASONS = [
   "not_a_decision",
   "wrong_format",
@@ -22,6 +22,8 @@ export type UnrecordedReason = (typeof UNRECORDED_REASONS)[number];
 export interface Unrecorded {
   unrecorded: UnrecordedReason;
   cause: string;
+  /** The requested model, where that much could be read. */
+  model?: string;
 }
 
 export class UnreadableBody extends Error {

@@ -2,17 +2,19 @@ import { hash } from "node:crypto";
 import { jsonEqual } from "../formats/json.js";
 import type { Definition } from "../formats/types.js";
 import { canonicalJson } from "./canonical.js";
-import { withoutImages } from "./images.js";
+import { withoutImageParts, withoutImages } from "./images.js";
 
 export interface IdentifiedQuestion {
   questionId: string;
   /** The canonical definition, as hashed and as stored. */
   json: string;
+  /** `json` holds none of the question's words. */
+  hidden?: true;
 }
 
 /** Throws a RangeError for a definition that is nested too deep. */
 export function identify(definition: Definition): IdentifiedQuestion {
-  const json = canonicalJson(definition, withoutImages);
+  const json = canonicalJson(withoutImageParts(definition), withoutImages);
   return { questionId: `q_${hash("sha256", json).slice(0, 32)}`, json };
 }
 

@@ -1,43 +1,49 @@
 import type * as z from "zod";
 import { type JsonDocument, parseDocument } from "../formats/body/document.js";
+import { areBareAnswers } from "../formats/dialects/systemone.js";
 import { BULK_FIELDS, type FormatName } from "../formats/index.js";
 import { isObject, type Json, type JsonObject } from "../formats/json.js";
-import { areBareAnswers } from "../formats/systemone.js";
 import { UnreadableBody } from "../formats/unrecorded.js";
 import type { Identifier } from "./definition.js";
 import { exchangeSchema } from "./exchange.js";
 import { type ReplySummary, summariseReply } from "./reply-summary.js";
-import { type RequestSummary, summariseRequest } from "./request-summary.js";
+import { type RequestSource, type RequestSummary, summariseRequest } from "./request-summary.js";
+import { type Metadata, validMetadata } from "./tags.js";
+
+/** As seconds this is the year 5138, and as milliseconds 1973. */
+const LEAST_MILLISECONDS = 1e11;
 
 /** A call that the app made itself and then posted. */
-export interface ExchangeSummary {
+export interface ExchangeSummary extends Metadata {
   format: FormatName;
   request: RequestSummary;
   reply: ReplySummary;
   modelAlias?: string;
   requestId?: string;
+  /** In milliseconds since 1970. */
+  ts?: number;
+  upstream?: string;
   latencyMs?: number;
-  tags: [key: string, value: Json][];
-  externalRef?: string;
 }
 
 /** Throws an `UnreadableBody` whose message starts with the path of the field at fault. */
 export function summariseExchange(
   document: JsonDocument,
-  stateKey: Uint8Array,
+  source: Pick<RequestSource, "hashState" | "hidesWording">,
   identifier: Identifier,
 ): ExchangeSummary {
-  const { format, model, request_id, latency_ms, external_ref } = checkedFields(document.root);
-  const tags = Object.entries((document.root as JsonObject).tags ?? {});
-
+  const { format, model, request_id, ts, upstream, latency_ms, external_ref } = checkedFields(document.root);
   const request = within("request", document, (part) =>
-    summariseRequest({ format, document: part, stateKey }, identifier),
+    summariseRequest({ ...source, format, document: part }, identifier),
   );
+  if (request.unread) throw invalid("request", "its questions are past the limits on their number or size");
+
   let bare = false;
   const reply = within("response", document, (part) => {
-    bare = format === "systemone" && areBareAnswers(part.root);
-    return summariseReply(format, bare ? { ...part, root: { answers: part.root } } : part, request, identifier);
+    bare = format === "systemone" && request.kind === "decision" && areBareAnswers(part.root);
+    return summariseReply(bare ? { ...part, root: { answers: part.root } } : part, request, identifier);
   });
+  refuseUnread(format, request, reply);
   if (bare && !model) throw invalid("model", "required when `response` is the bare answers object");
   reply.model = model ?? reply.model;
 
@@ -47,12 +53,32 @@ export function summariseExchange(
     format,
     request,
     reply,
-    modelAlias: name?.split("@")[0],
+    modelAlias: name?.replace(/(?!^)@.*/s, ""),
     requestId: request_id ?? undefined,
+    ts: ts == null ? undefined : millisecondsIn(ts),
+    upstream: upstream ?? undefined,
     latencyMs: latency_ms ?? undefined,
-    tags,
-    externalRef: external_ref ?? undefined,
+    ...validMetadata(Object.entries((document.root as JsonObject).tags ?? {}), external_ref ?? undefined),
   };
+}
+
+function millisecondsIn(ts: string | number): number {
+  if (typeof ts === "string") return Date.parse(ts);
+  return Math.round(ts < LEAST_MILLISECONDS ? ts * 1000 : ts);
+}
+
+/** The sender can mend an exchange and send it again, so one that would lose its answers is refused, not stored in part. */
+function refuseUnread(format: FormatName, request: RequestSummary, reply: ReplySummary): void {
+  const isBilled = reply.usage.input_tokens !== undefined || reply.usage.reported_cost_usd !== undefined;
+  if (reply.unread === "wrong_format") throw invalid("request", `the body does not have the shape of ${format}`);
+  if (reply.unread && request.format && (reply.kind === "decision" || !isBilled)) {
+    const isOther = reply.kind === "decision" && request.format !== format;
+    if (isOther)
+      throw invalid("request", `the body has the shape of ${request.format}, but the \`format\` is ${format}`);
+    throw invalid("response", `the body does not have the shape of ${request.format}`);
+  }
+  if (!reply.kind && !reply.error && !isBilled) throw invalid("response", "the body has neither answers nor usage");
+  if (reply.free) throw invalid("response", "nothing was decided or billed");
 }
 
 /** Reads a member that holds a body, as an object or as its JSON text. */

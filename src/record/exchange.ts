@@ -5,6 +5,7 @@ import { isRequestId } from "./ids.js";
 const MAX_LATENCY_MS = 1e9;
 const MODEL = "expected text such as <repo>@<revision>";
 const LATENCY = "expected a number of milliseconds, 0 or more";
+const TS = "expected a time with its offset, such as 2026-11-30T14:05:00Z, or seconds or milliseconds since 1970";
 const ID = "expected a UUIDv7 whose last 16 bits are zero";
 
 const body = z.union([z.looseObject({}), z.string()], "expected an object, or its JSON text");
@@ -18,6 +19,14 @@ const fields = {
     .min(1, MODEL)
     .nullish()
     .describe("The served model, as <repository>@<revision>. Required with bare answers."),
+  ts: z
+    .union([z.iso.datetime({ offset: true, error: TS }), z.number(TS).positive(TS)], TS)
+    .nullish()
+    .describe("When the call was made, at most ten years ago. Default: the time in request_id, else now."),
+  upstream: z
+    .string("expected the name of an upstream")
+    .nullish()
+    .describe("The configured upstream that answered, whose prices then apply. Default: in-process."),
   latency_ms: z.number(LATENCY).min(0, LATENCY).max(MAX_LATENCY_MS, LATENCY).nullish(),
   tags: z.looseObject({}, "expected an object of text values").nullish().describe("A bad tag is dropped alone."),
   external_ref: z.string("expected text").nullish().describe("The app's own name for the item decided on."),

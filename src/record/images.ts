@@ -1,13 +1,40 @@
 import type { JsonDocument } from "../formats/body/document.js";
-import { someWithin } from "../formats/json.js";
+import { isObject, type Json, someWithin } from "../formats/json.js";
 
 const DATA_URL = /^data:[^,]*;base64,/;
 const IMAGE_REFERENCE = /<image:[0-9a-fA-F]{32}>/g;
+const URL_WITH_QUERY = /\bhttps?:\/\/[^\s"'<>?]+(?:\?[^\s"'<>()]*[^\s"'<>().,;:!?])?/gi;
+const SIGNATURE = /[?&;](?:x-amz-signature|x-goog-signature|x-oss-signature|signature|sig)=/i;
+const IMAGE_FILE = /\.(?:png|jpe?g|gif|webp|avif|heic|bmp|tiff?|svg)$/i;
+/** Where the vendors put the picture in a part whose type is `image` or `input_image`. */
+const PICTURE_FIELDS = ["url", "uri", "data", "source", "image"];
 
-/** Image bytes are never stored, and a reference is minted anew for each call: neither is part of a question. */
+/** Image bytes are never stored, and a reference or a signed URL is made anew for each call: none is part of a question. */
 export function withoutImages(text: string): string {
   if (DATA_URL.test(text)) return "<image>";
-  return text.includes("<image:") ? text.replace(IMAGE_REFERENCE, "<image>") : text;
+  const plain = text.includes("<image:") ? text.replace(IMAGE_REFERENCE, "<image>") : text;
+  return plain.includes("://") && SIGNATURE.test(plain) ? plain.replace(URL_WITH_QUERY, unsigned) : plain;
+}
+
+function unsigned(url: string): string {
+  if (!SIGNATURE.test(url)) return url;
+  const address = url.split("?", 1)[0] as string;
+  return IMAGE_FILE.test(address) ? "<image>" : address;
+}
+
+/** The value with `<image>` in place of the picture in each image part, whatever its URL looks like. */
+export function withoutImageParts(root: Json): Json {
+  return someWithin(root, isImagePart) ? JSON.parse(JSON.stringify(root, withoutPicture)) : root;
+}
+
+function isImagePart(value: Json): boolean {
+  return isObject(value) && (value.image_url != null || value.type === "image" || value.type === "input_image");
+}
+
+function withoutPicture(this: Json, key: string, value: Json): Json {
+  if (key === "image_url" && isObject(value)) return { ...value, url: "<image>" };
+  const isPicture = key === "image_url" || (PICTURE_FIELDS.includes(key) && isImagePart(this));
+  return isPicture && value !== null ? "<image>" : value;
 }
 
 export function holdsDataUrl({ root, text }: JsonDocument): boolean {

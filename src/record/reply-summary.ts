@@ -1,70 +1,105 @@
-import type { JsonDocument } from "../formats/body/document.js";
-import type { Rejection, ReplyReading } from "../formats/format.js";
-import { FORMATS, type FormatName } from "../formats/index.js";
-import { isObject } from "../formats/json.js";
-import type { Usage } from "../formats/types.js";
-import { UnreadableBody } from "../formats/unrecorded.js";
-import { areProbabilities, likeliest, sumsToOne } from "./answer.js";
-import type { IdentifiedQuestion, Identifier } from "./definition.js";
-import { questionName } from "./names.js";
-import { type IdentifiedAsked, identifyAll, type KnownQuestion, type RequestSummary } from "./request-summary.js";
-import type { DecisionEntry } from "./types.js";
+import { gatewayNoteIn } from "../formats/billing/charges.js";
+import { usageIn } from "../formats/billing/usage.js";
+import { resultIn } from "../formats/dialects/cloudflare.js";
+import { isFreeReply } from "../formats/free-calls.js";
+import type { FormatName } from "../formats/index.js";
+import { isObject, type JsonObject, member, textOf } from "../formats/json.js";
+import { answerCount, errorIn, kindOfReply, readDecisionReply } from "../formats/recognise.js";
+import type { CallKind, Usage } from "../formats/types.js";
+import type { UnrecordedReason } from "../formats/unrecorded.js";
+import type { Identifier } from "./definition.js";
+import { type MatchedAnswers, matchAnswers } from "./match-answers.js";
+import { identifyAll, type KnownQuestion, type ParsedBody, type RequestSummary } from "./request-summary.js";
 
-export interface ReplySummary {
+export interface ReplySummary extends MatchedAnswers {
+  kind?: CallKind;
+  /** The dialect of a decision. */
+  format?: FormatName;
   model?: string;
   usage: Usage;
+  /** The id that the upstream gave in the body rather than in a header. */
   receipt?: string;
-  questionCount: number;
-  decisions: DecisionEntry[];
-  /** The question of each decision. */
-  definitions: IdentifiedQuestion[];
-  rejections: Rejection[];
+  /** The questions of a preset, as its answers show them. */
+  questions?: KnownQuestion[];
+  /** An error inside a 200. */
+  error?: { code?: number };
+  /** It only loaded a model or counted tokens, and gets no row. */
+  free?: boolean;
+  /** For a stream: whether the model had said that it was done. */
+  stream?: "ended" | "open";
+  unread?: UnrecordedReason;
 }
 
+/** Reads what it can of any reply. Without the request, answers have no questions to belong to, and are only counted. */
 export function summariseReply(
-  format: FormatName,
-  { root, keysOf }: JsonDocument,
-  request: RequestSummary,
+  document: ParsedBody,
+  request: RequestSummary | undefined,
   identifier: Identifier,
 ): ReplySummary {
-  const context = { model: request.model, questionCount: request.questions?.length };
-  const reply = isObject(root) ? FORMATS[format].readReply(root, context, keysOf) : undefined;
-  if (!reply) throw new UnreadableBody("unreadable_reply", `the reply does not have the shape of ${format}`);
-  const questions = request.questions ?? identifyAll(reply.questions ?? [], identifier);
-  if (reply.questions && questions.length === 0) throw new UnreadableBody("not_a_decision", "nothing was decided");
-  return matchAnswers(questions, reply);
+  const root = isObject(document.root) ? document.root : {};
+  const body = resultIn(root);
+  const summary: ReplySummary = {
+    kind: undefined,
+    format: request?.format,
+    model: textOf(body.model ?? body.modelVersion),
+    usage: usageIn(body),
+    receipt: textOf(member(body.reef, "agent_record_id") ?? member(gatewayNoteIn(body), "generationId")),
+    error: errorIn(root) ?? (body === root ? undefined : errorIn(body)),
+    questionCount: request?.questions?.length ?? 0,
+    decisions: [],
+    definitions: [],
+    rejections: [],
+  };
+  const hasAnswers = request?.format && !request.unread && readAnswers(summary, root, document, request, identifier);
+  if (hasAnswers) {
+    summary.kind = "decision";
+  } else {
+    summary.kind = kindOfReply(root);
+    summary.questionCount ||= answerCount(body) ?? 0;
+    if (request && !summary.error) summary.unread = mismatch(request, summary);
+  }
+  if (summary.questionCount === 0 && !summary.error) {
+    summary.free = isFreeReply(body) || (summary.kind === "decision" && isNothingBilled(summary.usage));
+  }
+  return summary;
 }
 
-/** Gives each question its decision or its rejection. One bad answer never affects its neighbours. */
-export function matchAnswers(questions: KnownQuestion[], reply: ReplyReading): ReplySummary {
-  const decisions: DecisionEntry[] = [];
-  const definitions: IdentifiedQuestion[] = [];
-  const rejections: Rejection[] = [];
-  questions.forEach((question, position) => {
-    if ("rejected" in question) {
-      rejections.push(question.rejected);
-      return;
-    }
-    const decision = decide(question, position, reply);
-    if (typeof decision === "string") {
-      rejections.push(decision);
-    } else {
-      decisions.push(decision);
-      definitions.push(question.identity);
-    }
-  });
-  const { model, usage, receipt } = reply;
-  return { model, usage, receipt, questionCount: questions.length, decisions, definitions, rejections };
+/** Adds the decisions to the summary. False if the reply is not in the request's dialect. */
+function readAnswers(
+  summary: ReplySummary,
+  root: JsonObject,
+  { keysOf }: ParsedBody,
+  request: RequestSummary,
+  identifier: Identifier,
+): boolean {
+  const context = {
+    format: request.format as FormatName,
+    model: request.model,
+    questionCount: request.questions?.length,
+  };
+  const [format, reply] = readDecisionReply(root, context, keysOf);
+  if (!reply) return false;
+  summary.format = format;
+  summary.model = reply.model ?? summary.model;
+  const questions =
+    request.questions ?? identifyAll(reply.rebuildQuestions?.() ?? [], identifier, request.hidesWording);
+  if (typeof questions === "string") {
+    summary.unread = questions;
+    summary.questionCount = answerCount(resultIn(root)) ?? 0;
+  } else {
+    Object.assign(summary, matchAnswers(questions, reply));
+    if (!request.questions) summary.questions = questions;
+  }
+  return true;
 }
 
-function decide(question: IdentifiedAsked, position: number, reply: ReplyReading): DecisionEntry | Rejection {
-  const { type, identity } = question;
-  const name = question.name && questionName(question.name);
-  const answer = reply.answerTo(question, position);
-  if (answer === "refusal") return [position, identity.questionId, name, type, null, null, null];
-  if (typeof answer === "string") return answer;
-  if (!areProbabilities(answer)) return "bad_probability";
-  if (type !== "noul" && !sumsToOne(answer)) return "bad_sum";
-  const [index, share] = likeliest(type, answer);
-  return [position, identity.questionId, name, type, answer, index, share];
+/** What is lost where a reply gave no answers to its request. */
+function mismatch(request: RequestSummary, { kind, usage, questionCount }: ReplySummary): UnrecordedReason | undefined {
+  if (request.questions) return "unreadable_reply";
+  if (kind === "decision") return questionCount > 0 ? "wrong_format" : undefined;
+  return request.kind && !kind && usage.input_tokens === undefined ? "unreadable_reply" : undefined;
+}
+
+function isNothingBilled({ input_tokens, output_tokens, reported_cost_usd }: Usage): boolean {
+  return !input_tokens && !output_tokens && !reported_cost_usd;
 }

@@ -1,66 +1,83 @@
 import type { JsonDocument } from "../formats/body/document.js";
 import type { Asked, Question, Rejected } from "../formats/format.js";
-import { FORMAT_NAMES, FORMATS, type FormatName } from "../formats/index.js";
-import { isObject } from "../formats/json.js";
-import { UnreadableBody } from "../formats/unrecorded.js";
+import type { FormatName } from "../formats/index.js";
+import { isObject, type Json, textOf } from "../formats/json.js";
+import { kindOfRequest, modelInPath, readDecisionRequest } from "../formats/recognise.js";
+import type { CallKind } from "../formats/types.js";
+import type { UnrecordedReason } from "../formats/unrecorded.js";
 import type { IdentifiedQuestion, Identifier } from "./definition.js";
+import { withHiddenWording } from "./hidden-wording.js";
 import { MAX_QUESTIONS } from "./ids.js";
-import { holdsDataUrl } from "./images.js";
-import { hashState } from "./state-hash.js";
+import { questionName } from "./names.js";
 
 const MAX_DEFINITION_CHARACTERS = 16 * 1024 * 1024;
 
-export type IdentifiedAsked = Asked & { identity: IdentifiedQuestion };
+export type ParsedBody = Pick<JsonDocument, "root" | "keysOf">;
+export type IdentifiedAsked = Asked & { identity: IdentifiedQuestion; storedName: string | null };
 export type KnownQuestion = IdentifiedAsked | Rejected;
 
 /** All that is kept of a request while its reply is awaited. It holds none of the state. */
 export interface RequestSummary {
+  /** Absent where only the reply can tell. */
+  kind?: CallKind;
+  /** The dialect of a decision. */
+  format?: FormatName;
   model?: string;
   /** Absent when the request does not list them: a chat call, or a preset. */
   questions?: KnownQuestion[];
   stateHash?: string;
+  hidesWording?: boolean;
+  unread?: UnrecordedReason;
 }
 
 export interface RequestSource {
+  /** The upstream's. */
   format: FormatName;
-  document: JsonDocument;
-  stateKey: Uint8Array;
-  /** A file came with it, in multipart. */
-  hasFile?: boolean;
+  document: ParsedBody;
+  path?: string;
+  headerModel?: string;
+  hidesWording?: boolean;
+  hashState(state: Json): string | undefined;
 }
 
+/** Recognises a request by its body, whatever the upstream's format. */
 export function summariseRequest(source: RequestSource, identifier: Identifier): RequestSummary {
-  const { root, keysOf, abridged } = source.document;
-  const request = isObject(root) ? FORMATS[source.format].readRequest(root, keysOf) : undefined;
-  if (!request) throw notThisFormat(source);
-  const { model, state } = request;
-  const questions = request.questions && identifyAll(request.questions, identifier);
-  const hashable =
-    state != null && !abridged && !source.hasFile && !request.hasImages && !holdsDataUrl(source.document);
-  return { model, questions, stateHash: hashable ? hashState(source.stateKey, state) : undefined };
+  const { document, path = "", hidesWording } = source;
+  const body = isObject(document.root) ? document.root : {};
+  const [dialect, request] = readDecisionRequest(body, document.keysOf) ?? [];
+  const model = request?.model ?? textOf(body.model) ?? source.headerModel ?? modelInPath(path);
+  if (!request) return { kind: kindOfRequest(body, path), model };
+
+  const { state, hasImages } = request;
+  // Without its envelope, a REAX request is a systemone one.
+  const format = dialect === "systemone" && source.format === "reax" ? "reax" : dialect;
+  const stateHash = state != null && !hasImages ? source.hashState(state) : undefined;
+  const questions = request.questions && identifyAll(request.questions, identifier, hidesWording);
+  if (typeof questions === "string") return { kind: "decision", format, model, stateHash, unread: questions };
+  return { kind: "decision", format, model, questions, stateHash, hidesWording };
 }
 
-export function identifyAll(questions: Question[], identifier: Identifier): KnownQuestion[] {
-  if (questions.length > MAX_QUESTIONS) {
-    throw new UnreadableBody("too_many_questions", `the call has more than ${MAX_QUESTIONS} questions`);
-  }
+/** Gives the limit that they are past, if they are. */
+export function identifyAll(
+  questions: Question[],
+  identifier: Identifier,
+  hidesWording: boolean | undefined,
+): KnownQuestion[] | UnrecordedReason {
+  if (questions.length > MAX_QUESTIONS) return "too_many_questions";
+  const known: KnownQuestion[] = [];
   let characters = 0;
-  return questions.map((question) => {
-    if ("rejected" in question) return question;
-    const { name, type, keys, options } = question;
-    const identity = identifier(question.definition);
-    if (!identity) return { name, rejected: "unreadable" };
-    characters += identity.json.length;
-    if (characters > MAX_DEFINITION_CHARACTERS) {
-      throw new UnreadableBody("too_large", `the questions take over ${MAX_DEFINITION_CHARACTERS} characters`);
+  for (const question of questions) {
+    if ("rejected" in question) {
+      known.push(question);
+      continue;
     }
-    return { name, type, keys, options, identity };
-  });
-}
-
-function notThisFormat({ format, document: { root, keysOf } }: RequestSource): UnreadableBody {
-  const actual = isObject(root) && FORMAT_NAMES.find((name) => FORMATS[name].readRequest(root, keysOf)?.questions);
-  return actual
-    ? new UnreadableBody("wrong_format", `the body has the shape of ${actual}, but the \`format\` is ${format}`)
-    : new UnreadableBody("not_a_decision", `the body does not have the shape of ${format}`);
+    const { name, type, keys, options } = question;
+    const inClear = identifier(question.definition);
+    characters += inClear?.json.length ?? 0;
+    if (characters > MAX_DEFINITION_CHARACTERS) return "too_large";
+    const identity = inClear && hidesWording ? withHiddenWording(inClear) : inClear;
+    const storedName = name && questionName(name);
+    known.push(identity ? { name, storedName, type, keys, options, identity } : { name, rejected: "unreadable" });
+  }
+  return known;
 }

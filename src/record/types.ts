@@ -1,5 +1,6 @@
 import type { CallKind, QuestionType, Usage } from "../formats/types.js";
 import type { UnrecordedReason } from "../formats/unrecorded.js";
+import type { CostSource } from "../pricing/types.js";
 
 /** One answered question. The last three fields are null for a refusal. */
 export type DecisionEntry = [
@@ -8,15 +9,16 @@ export type DecisionEntry = [
   name: string | null,
   type: QuestionType,
   probabilities: number[] | null,
-  /** The likeliest option or level, the first on a tie. A noul is `[p, 1 - p]`, so 0 is true. */
+  /** The likeliest option or level; on a tie the reply's choice, else the first. A noul is `[p, 1 - p]`, so 0 is true. */
   answerIndex: number | null,
   /** That answer's share after renormalising, to 12 decimals. */
   probability: number | null,
 ];
 
-export type CostSource = "project" | "reported" | "upstream";
-
 export type Action = "auto" | "audit" | "review";
+
+/** The gate's thresholds when it drew a decision for audit. The highest is null unless every answer has one. */
+export type AuditEntry = [position: number, ownThreshold: number, highestThreshold: number | null];
 
 /** `in_body` is an error inside a 200. */
 export type FailureReason = "status" | "timeout" | "connect" | "reset" | "in_body";
@@ -53,8 +55,6 @@ export interface CallRecord extends Usage {
   upstream_request_id?: string;
   /** 64 hex digits. */
   state_hash?: string;
-  /** The tags that stay when the call is erased by its reference or by another tag. */
-  keep_tags?: readonly string[];
   /** When an exchange arrived, where its id gives an earlier time. */
   received_at?: string;
   failure_reason?: FailureReason;
@@ -63,17 +63,6 @@ export interface CallRecord extends Usage {
   retry_after_s?: number;
   /** What the gate said of each gated decision. */
   actions?: [position: number, action: Action][];
+  audits?: AuditEntry[];
   decisions: DecisionEntry[];
 }
-
-/** USD per million tokens, except `per_decision`. */
-export interface Price {
-  input?: number;
-  cached_input?: number;
-  cache_write?: number;
-  output?: number;
-  per_decision?: number;
-  long_context?: { above_tokens: number; multiplier: number };
-}
-
-export type PriceTable = ReadonlyMap<string, Price>;

@@ -1,10 +1,11 @@
 import { sql } from "drizzle-orm";
-import type { Cost, PricedCall } from "../../record/cost.js";
+import type { PricedCall } from "../../pricing/cost.js";
+import type { Cost } from "../../pricing/types.js";
 import type { CallRecord } from "../../record/types.js";
 import type { Database } from "../../store/connection/database.js";
 import { walkIndexes } from "../../store/connection/walk-indexes.js";
 
-export type StoredCall = PricedCall & Pick<CallRecord, "request_id" | "project" | "upstream" | "format" | "cost_usd">;
+export type StoredCall = PricedCall & Pick<CallRecord, "request_id" | "project" | "upstream" | "cost_usd">;
 
 export interface RepriceScope {
   from?: string;
@@ -61,9 +62,10 @@ async function* callsIn(database: Database, scope: RepriceScope): AsyncGenerator
         await walkIndexes(tx);
         return tx.execute<{ calls: string }>(sql`
           select json_strip_nulls(coalesce(json_agg(page), '[]'))::text as calls from (
-            select request_id, project, upstream, format, model_requested, model_served, input_tokens, cached_tokens,
-              cache_write_tokens, output_tokens, billed_decisions, reported_cost_usd, cost_usd
-            from request_rows
+            select request_id, project, upstream, kind, model_requested, model_served, input_tokens, cached_tokens,
+              cache_write_tokens, cache_write_1h_tokens, output_tokens, billed_decisions, service_tier, extra_usage,
+              reported_cost_usd, cost_usd
+            from requests
             where ts >= ${from} and ts < ${to} and ${after} and (${overwrite} or cost_usd is null)
               and ${project === undefined ? sql`true` : sql`project = ${project}`}
             order by ts, request_id limit ${CHUNK_CALLS}

@@ -1,7 +1,8 @@
 import { StringDecoder } from "node:string_decoder";
 import { createParser, type EventSourceParser } from "eventsource-parser";
-import type { EventReader, WireFormat } from "../../formats/format.js";
-import { matchAnswers, type ReplySummary } from "../../record/reply-summary.js";
+import type { ReplySummary } from "../../record/reply-summary.js";
+import type { RequestSummary } from "../../record/request-summary.js";
+import { StreamSummary, worthParsing } from "../../record/stream-summary.js";
 
 const MAX_EVENT_CHARACTERS = 4 * 1024 * 1024;
 
@@ -10,16 +11,16 @@ export class EventStream {
   /** The format's last event has come. */
   finished = false;
   private readonly text = new StringDecoder("utf8");
-  private readonly reader: EventReader;
+  private readonly reader = new StreamSummary();
+  private started = false;
   private readonly parser: EventSourceParser;
 
-  constructor(format: WireFormat) {
-    const reader = (format.readEvents as () => EventReader)();
-    this.reader = reader;
+  constructor() {
     this.parser = createParser({
       maxBufferSize: MAX_EVENT_CHARACTERS,
       onEvent: ({ data }) => {
-        this.finished ||= reader.read(data);
+        if (data === "[DONE]") this.finished = true;
+        else if (!this.started || worthParsing(data)) this.read(data);
       },
     });
   }
@@ -35,7 +36,16 @@ export class EventStream {
     }
   }
 
-  summary(): ReplySummary {
-    return matchAnswers([], this.reader.soFar());
+  summary(request: RequestSummary | undefined): ReplySummary {
+    return this.reader.summary(request);
+  }
+
+  private read(data: string): void {
+    this.started = true;
+    try {
+      if (this.reader.read(JSON.parse(data))) this.finished = true;
+    } catch {
+      // An event that is no JSON says nothing of the usage.
+    }
   }
 }

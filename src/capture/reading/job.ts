@@ -2,19 +2,29 @@ import { decodeBody } from "../../formats/body/decode.js";
 import { parseDocument } from "../../formats/body/document.js";
 import { OPEN_OBJECT } from "../../formats/body/json-scan.js";
 import { isMultipart, requestPart } from "../../formats/body/multipart.js";
-import { BULK_FIELDS, FORMATS, type FormatName } from "../../formats/index.js";
+import { BULK_FIELDS, type FormatName } from "../../formats/index.js";
+import type { Json } from "../../formats/json.js";
 import { UnreadableBody, type Unrecorded } from "../../formats/unrecorded.js";
 import type { Identifier } from "../../record/definition.js";
 import { type ExchangeSummary, summariseExchange } from "../../record/exchange-summary.js";
+import { holdsDataUrl } from "../../record/images.js";
 import { type ReplySummary, summariseReply } from "../../record/reply-summary.js";
 import { type RequestSummary, summariseRequest } from "../../record/request-summary.js";
+import { hashState } from "../../record/state-hash.js";
 import { EventStream } from "./event-stream.js";
 
 /** One body to read. Jobs and their results are plain data, so either thread can run one. */
 export type Job = { contentType?: string; contentEncoding?: string; maxBytes: number } & (
-  | { kind: "request"; format: FormatName; stateKey: Uint8Array }
-  | { kind: "reply"; format: FormatName; request: RequestSummary }
-  | { kind: "exchange"; stateKey: Uint8Array }
+  | {
+      kind: "request";
+      format: FormatName;
+      stateKey: Uint8Array;
+      path?: string;
+      headerModel?: string;
+      hidesWording?: boolean;
+    }
+  | { kind: "reply"; format: FormatName; request?: RequestSummary }
+  | { kind: "exchange"; stateKey: Uint8Array; hidesWording?: boolean }
 );
 
 interface Summaries {
@@ -43,23 +53,25 @@ async function unpackAndRead(job: Job, bytes: Uint8Array, identifier: Identifier
   if (!isMultipart(job.contentType) || decoded[0] === OPEN_OBJECT) return read(job, decoded, false, identifier);
   const { json, hasFile } = await requestPart(decoded, job.contentType);
   if (json) return read(job, json, hasFile, identifier);
-  throw new UnreadableBody("not_a_decision", "the multipart body has no part named `request`");
+  return {};
 }
 
 function read(job: Job, bytes: Uint8Array, hasFile: boolean, identifier: Identifier): JobResult {
   const text = utf8.decode(bytes);
-  if (job.kind === "reply" && FORMATS[job.format].readEvents && STARTS_AS_EVENTS.test(text)) {
-    const stream = new EventStream(FORMATS[job.format]);
+  if (job.kind === "reply" && STARTS_AS_EVENTS.test(text)) {
+    const stream = new EventStream();
     stream.feed(bytes);
-    return stream.summary();
+    return stream.summary(job.request);
   }
   if (job.kind === "request" && !/^\s*\{/.test(text) && !(text && job.contentType?.includes("application/json"))) {
-    throw new UnreadableBody("not_a_decision", "the body is not JSON");
+    return {};
   }
   const document = parseDocument(text, BULK_FIELDS, job.kind === "reply" ? "unreadable_reply" : "invalid_json");
-  if (job.kind === "reply") return summariseReply(job.format, document, job.request, identifier);
-  if (job.kind === "exchange") return summariseExchange(document, job.stateKey, identifier);
-  return summariseRequest({ format: job.format, document, stateKey: job.stateKey, hasFile }, identifier);
+  if (job.kind === "reply") return summariseReply(document, job.request, identifier);
+  const hash = (state: Json): string | undefined =>
+    document.abridged || hasFile || holdsDataUrl(document) ? undefined : hashState(job.stateKey, state);
+  if (job.kind === "exchange") return summariseExchange(document, { ...job, hashState: hash }, identifier);
+  return summariseRequest({ ...job, document, hashState: hash }, identifier);
 }
 
 function failure(error: unknown): Unrecorded {

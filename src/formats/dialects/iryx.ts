@@ -1,16 +1,23 @@
 import { randomBytes } from "node:crypto";
-import type { KeysOf } from "./body/key-order.js";
-import type { Question, WireFormat } from "./format.js";
-import { isObject, type Json, member, textOf } from "./json.js";
-import { choiceQuestion, isLabel, namedOptions, noulQuestion, otherQuestion, scoreQuestion } from "./questions.js";
-import { decisionUsage } from "./usage.js";
+import type { KeysOf } from "../body/key-order.js";
+import type { Question, WireFormat } from "../format.js";
+import { isObject, type Json, member, textOf } from "../json.js";
+import {
+  choiceQuestion,
+  isLabel,
+  keyOf,
+  namedOptions,
+  noulQuestion,
+  otherQuestion,
+  probabilitiesAt,
+  scoreQuestion,
+} from "./questions.js";
 
 const KINDS = { noul: "check", choice: "pick", score: "scale" } as const;
 
 /** Iryx: `decisions` and `results` by name, each distribution a `spectrum` keyed by option or level name. */
 export const iryx: WireFormat = {
   idHeaders: ["x-request-id"],
-  bulkField: "context",
   appSetting: "IRYX_URL={url}",
 
   readRequest({ model, context, decisions }, keysOf) {
@@ -19,17 +26,16 @@ export const iryx: WireFormat = {
     return questions.length > 0 ? { model: textOf(model), questions, state: context } : undefined;
   },
 
-  readReply({ model, results, usage }) {
+  readReply({ results }) {
     if (!isObject(results)) return undefined;
     return {
-      model: textOf(model),
-      usage: decisionUsage(usage),
       answerTo({ name, type, keys }) {
         const result = member(results, name as string);
         if (!isObject(result)) return "unanswered";
         if ((result.kind ?? KINDS[type]) !== KINDS[type]) return "wrong_type";
-        return type === "noul" ? [result.value] : keys.map((key) => member(result.spectrum, key));
+        return type === "noul" ? [result.value] : probabilitiesAt(keys, result.spectrum);
       },
+      choiceIn: ({ name }) => keyOf(member(results[name as string], "value")),
     };
   },
 

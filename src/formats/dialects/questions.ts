@@ -1,6 +1,6 @@
-import type { KeysOf } from "./body/key-order.js";
-import type { Question } from "./format.js";
-import { isObject, type Json, member } from "./json.js";
+import type { KeysOf } from "../body/key-order.js";
+import type { Question } from "../format.js";
+import { isObject, type Json, member } from "../json.js";
 
 export interface Option {
   key: string;
@@ -58,4 +58,13 @@ export function namedOptions(given: Json | undefined, keysOf: KeysOf): Option[] 
 /** Something that can be a key of the answer's probabilities. */
 export function isLabel(value: Json): value is string | number | boolean {
   return typeof value !== "object";
+}
+
+export function keyOf(label: Json | undefined): string | undefined {
+  return label !== undefined && isLabel(label) ? String(label) : undefined;
+}
+
+/** What `toString` or `__proto__` finds in an answer that lacks it is no number, so it needs no check of its own. */
+export function probabilitiesAt(keys: readonly string[], byKey: Json | undefined): unknown[] {
+  return isObject(byKey) ? keys.map((key) => byKey[key]) : [undefined];
 }

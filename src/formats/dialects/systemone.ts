@@ -1,42 +1,44 @@
-import type { KeysOf } from "./body/key-order.js";
-import type { Question, WireFormat } from "./format.js";
-import { isObject, type Json, member, textOf } from "./json.js";
-import { choiceQuestion, type Level, namedOptions, noulQuestion, otherQuestion, scoreQuestion } from "./questions.js";
-import { countOf, decisionUsage } from "./usage.js";
+import type { KeysOf } from "../body/key-order.js";
+import type { Question, WireFormat } from "../format.js";
+import { isFilled, isObject, type Json, type JsonObject, member, textOf } from "../json.js";
+import {
+  choiceQuestion,
+  keyOf,
+  type Level,
+  namedOptions,
+  noulQuestion,
+  otherQuestion,
+  probabilitiesAt,
+  scoreQuestion,
+} from "./questions.js";
 
 /** TypeSafe, Ollaya, Ollama and OpenRouter: questions and answers are objects keyed by name. */
 export const systemone: WireFormat = {
   idHeaders: ["x-typesafe-request-id", "x-generation-id", "x-request-id"],
-  bulkField: "state",
   appSetting: "TYPESAFE_BASE_URL={url}",
 
-  readRequest({ model, state, questions, images, assets }, keysOf) {
+  readRequest({ model, state, questions, images, assets, messages }, keysOf) {
     if (questions != null && !isObject(questions)) return undefined;
-    const listed = questions ? keysOf(questions).map((name) => readQuestion(name, questions[name], keysOf)) : [];
-    if (listed.length === 0 && state === undefined) return undefined;
-    return {
-      model: textOf(model),
-      questions: listed.length > 0 ? listed : undefined,
-      state,
-      hasImages: isFilled(images) || isFilled(assets),
-    };
+    const listed = readQuestions(questions ?? {}, keysOf);
+    if (!listed && (state === undefined || messages !== undefined)) return undefined;
+    return { model: textOf(model), questions: listed, state, hasImages: isFilled(images) || isFilled(assets) };
   },
 
-  readReply({ model, answers, usage, prompt_eval_cached_count }, request, keysOf) {
+  readReply({ answers }, _request, keysOf) {
     if (!isObject(answers)) return undefined;
-    const counts = decisionUsage(usage);
-    counts.cached_tokens ??= countOf(prompt_eval_cached_count);
-    const isPreset = request.questionCount === undefined;
     return {
-      model: textOf(model),
-      usage: counts,
-      questions: isPreset ? keysOf(answers).map((name) => rebuildQuestion(name, answers[name], keysOf)) : undefined,
+      rebuildQuestions: () => keysOf(answers).map((name) => rebuildQuestion(name, answers[name], keysOf)),
       answerTo({ name, type, keys }) {
         const answer = member(answers, name as string);
         if (!isObject(answer)) return "unanswered";
-        if ((answer.type ?? type) !== type) return "wrong_type";
-        return type === "noul" ? [answer.noul] : keys.map((key) => member(answer.probabilities, key));
+        if ((answer.type ?? type) === type) {
+          return type === "noul" ? [answer.noul ?? answer.probability] : probabilitiesAt(keys, answer.probabilities);
+        }
+        // Vercel's name for a noul.
+        if (answer.type === "boolean" && type === "noul") return [answer.probability];
+        return answer.type === "refusal" ? "refusal" : "wrong_type";
       },
+      choiceIn: ({ name }) => keyOf(member(answers[name as string], "choice")),
     };
   },
 
@@ -50,9 +52,22 @@ export function areBareAnswers(response: Json): boolean {
   return isObject(response.answers) ? isAnswer(response.answers) : Object.values(response).some(isAnswer);
 }
 
-function readQuestion(name: string, question: Json | undefined, keysOf: KeysOf): Question {
-  if (!isObject(question)) return { name, rejected: "unreadable" };
-  const { type, instructions, criteria } = question;
+/** Undefined where there are none. A dialect that spells a question its own way gives `respell`. */
+export function readQuestions(
+  questions: JsonObject,
+  keysOf: KeysOf,
+  respell?: (question: JsonObject) => JsonObject,
+): Question[] | undefined {
+  const listed = keysOf(questions).map((name): Question => {
+    const question = questions[name];
+    return isObject(question)
+      ? readQuestion(name, respell?.(question) ?? question, keysOf)
+      : { name, rejected: "unreadable" };
+  });
+  return listed.length > 0 ? listed : undefined;
+}
+
+function readQuestion(name: string, { type, instructions, criteria }: JsonObject, keysOf: KeysOf): Question {
   if (type === "noul") return noulQuestion(name, instructions, criteria);
   if (type === "choice") return choiceQuestion(name, instructions, namedOptions(criteria, keysOf));
   if (type === "score") return scoreQuestion(name, instructions, Array.isArray(criteria) ? criteria.map(level) : []);
@@ -71,8 +86,4 @@ function rebuildQuestion(name: string, answer: Json | undefined, keysOf: KeysOf)
 
 function level(description: Json, index: number): Level {
   return { key: String(index), label: null, description };
-}
-
-function isFilled(value: Json | undefined): boolean {
-  return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
 }

@@ -1,12 +1,10 @@
-import type { Asked, Question, WireFormat } from "./format.js";
-import { isObject, type Json, type JsonObject, textOf } from "./json.js";
+import type { Asked, Question, WireFormat } from "../format.js";
+import { isObject, type Json, type JsonObject, member, textOf } from "../json.js";
 import { choiceQuestion, noulQuestion, otherQuestion, scoreQuestion } from "./questions.js";
-import { decisionUsage } from "./usage.js";
 
 /** OpenAI Decisions: questions and answers are arrays, matched by position. */
 export const openaiDecisions: WireFormat = {
   idHeaders: ["x-request-id"],
-  bulkField: "input",
   appSetting: "OPENAI_BASE_URL={url}/v1",
 
   readRequest({ model, input, questions }) {
@@ -14,11 +12,9 @@ export const openaiDecisions: WireFormat = {
     return { model: textOf(model), questions: questions.map(readQuestion), state: input };
   },
 
-  readReply({ model, answers, usage }, request) {
+  readReply({ answers }, request) {
     if (!Array.isArray(answers)) return undefined;
     return {
-      model: textOf(model),
-      usage: decisionUsage(usage),
       answerTo(question, position) {
         const answer = answers[position];
         if (!isObject(answer)) return "unanswered";
@@ -30,6 +26,7 @@ export const openaiDecisions: WireFormat = {
         if ((answer.type ?? expected) !== expected) return "wrong_type";
         return question.type === "noul" ? [answer.probability] : probabilitiesFor(question, answer.probabilities);
       },
+      choiceIn: (_, position) => keyFor(member(answers[position], "choice") ?? null),
     };
   },
 
@@ -61,8 +58,9 @@ function readQuestion(question: Json): Question {
 }
 
 function probabilitiesFor({ keys }: Asked, given: Json | undefined): unknown[] {
+  const listed = objectsIn(given) ?? [];
   const byValue = new Map<string, Json | undefined>();
-  for (const { value = null, probability } of objectsIn(given) ?? []) {
+  for (const { value = null, probability } of listed) {
     const key = keyFor(value);
     // A value listed twice has no one probability.
     byValue.set(key, byValue.has(key) ? undefined : probability);

@@ -1,16 +1,15 @@
-import type { WireFormat } from "./format.js";
-import { isObject, textOf } from "./json.js";
+import type { WireFormat } from "../format.js";
+import { isObject, member, textOf } from "../json.js";
 import { systemone } from "./systemone.js";
 
 /** REAX: systemone inside an optional signed envelope. Signatures are neither checked nor stored. */
 export const reax: WireFormat = {
-  ...systemone,
   idHeaders: ["x-request-id"],
   appSetting: "{url}",
 
-  readRequest(body, keysOf) {
-    const request = systemone.readRequest(isObject(body.request) ? body.request : body, keysOf);
-    return request?.questions ? request : undefined;
+  readRequest({ request, questions }, keysOf) {
+    const inner = isObject(request) && questions === undefined ? systemone.readRequest(request, keysOf) : undefined;
+    return inner?.questions && inner;
   },
 
   readReply(body, request, keysOf) {
@@ -18,7 +17,10 @@ export const reax: WireFormat = {
     const result = isObject(body.result) ? body.result : body;
     const reply = systemone.readReply(result, request, keysOf);
     const revision = textOf(result.model_revision) ?? textOf(body.manifest_sha256);
-    if (reply && revision) reply.model = `${reply.model ?? request.model ?? ""}@${revision}`;
+    if (reply && revision) reply.model = `${textOf(result.model) ?? request.model ?? ""}@${revision}`;
     return reply;
   },
+
+  marksReply: ({ manifest_sha256, result }) => (manifest_sha256 ?? member(result, "model_revision")) !== undefined,
+  errorBody: systemone.errorBody,
 };

@@ -1,0 +1,62 @@
+import { isObject, type Json, type JsonObject, member } from "./json.js";
+
+/** The members of an event that say what a call was and what it cost. */
+const KEPT = new Set(
+  `model modelVersion object status success error done done_reason finishReason choices candidates content output tools
+   usageMetadata prompt_eval_count prompt_eval_cached_count eval_count service_tier provider_metadata providerMetadata
+   reef answers results`.split(/\s+/),
+);
+const LAST_TYPES = new Set(["message_stop", "response.completed", "response.incomplete", "response.failed", "error"]);
+const TELLING =
+  /"(?:usage|usageMetadata|error|reef|provider_?[mM]etadata|finish_?[rR]eason|answers|results)"\s*:\s*[^n\s]|"done"\s*:\s*true|"(?:message_stop|error|response\.(?:completed|incomplete|failed))"\s*[,}]/;
+
+/** False for an event that holds only more of the reply's text. */
+export function worthParsing(eventText: string): boolean {
+  return TELLING.test(eventText);
+}
+
+/** Folds a stream's events, in constant memory, into the reply that the same call would have had without streaming. */
+export class FoldedEvents {
+  readonly reply: JsonObject = {};
+  /** The model has said that it is done, so the usage is no running count. */
+  hasEnded = false;
+  /** The usage is still the estimate that opens an Anthropic stream. */
+  isOpeningUsage = false;
+
+  /** True if it is the last event. */
+  add(event: Json): boolean {
+    if (!isObject(event)) return false;
+    const { type } = event;
+    const inner = type === "message_start" ? event.message : (event.response ?? event.interaction);
+    const body = isObject(inner) ? inner : event;
+    for (const key in body) {
+      const value = body[key];
+      if (value != null && value !== "" && KEPT.has(key)) this.reply[key] = value;
+    }
+    if (event.reef) this.reply.reef = event.reef;
+    if (type === "error") this.reply.error ??= true;
+
+    const choice = Array.isArray(body.choices) ? body.choices[0] : undefined;
+    const gateway = member(member(choice, "delta"), "provider_metadata");
+    if (gateway) this.reply.provider_metadata = gateway;
+    // Groq and Moonshot have their own places for it.
+    const usage = body.usage ?? member(body.x_groq, "usage") ?? member(choice, "usage");
+    if (isObject(usage)) {
+      this.addUsage(usage);
+      this.isOpeningUsage = type === "message_start";
+    }
+
+    const isLast = LAST_TYPES.has(type as string) || event.done === true || typeof event.error === "string";
+    const candidate = Array.isArray(body.candidates) ? body.candidates[0] : undefined;
+    const finish = member(choice, "finish_reason") ?? member(candidate, "finishReason") ?? body.finishReason;
+    const isUsageChunk = isObject(usage) && Array.isArray(body.choices) && choice === undefined;
+    this.hasEnded ||= (isLast && !event.error) || type === "message_delta" || isUsageChunk || Boolean(finish);
+    return isLast;
+  }
+
+  /** A later event may give only some of the counts, and null for the rest. */
+  private addUsage(usage: JsonObject): void {
+    const given = Object.entries(usage).filter(([, count]) => count !== null);
+    this.reply.usage = { ...(this.reply.usage as JsonObject), ...Object.fromEntries(given) };
+  }
+}

@@ -1,0 +1,50 @@
+import { type BilledCall, chargeAt } from "./charge.js";
+import { listCharge } from "./list-prices.js";
+import type { Cost, CostSource, Price, Priced } from "./types.js";
+
+export { isFree } from "./charge.js";
+
+export interface PricedCall extends BilledCall {
+  model_requested?: string;
+  model_served?: string;
+}
+
+/**
+ * From the first of the project's price, the charge that the upstream reported, the upstream's price and the list price
+ * at the time `at`. A cost that is not sure is unknown, never 0.
+ */
+export function costOf(
+  call: PricedCall,
+  project: Priced | undefined,
+  upstream: Priced | undefined,
+  at: number,
+): Cost | undefined {
+  const ofProject = priceIn(project, call);
+  const ofUpstream = priceIn(upstream, call);
+  const cost =
+    known(ofProject && chargeAt(ofProject, call), "project") ??
+    known(call.reported_cost_usd, "reported") ??
+    known(ofUpstream && chargeAt(ofUpstream, call), "upstream");
+  // Whoever set a price of their own does not pay the list price.
+  if (cost || ofProject || ofUpstream || !upstream?.priceList || !call.model_served) return cost;
+  return known(listCharge(upstream.priceList, call.model_served, call, at), "upstream");
+}
+
+/** What decisions of a model cost today, before any call to it. */
+export function priceFor(upstream: Priced, project: Priced, model: string): Price | undefined {
+  const configured = project.prices?.get(model) ?? upstream.prices?.get(model);
+  if (configured || !upstream.priceList) return configured;
+  const forAThousand = listCharge(upstream.priceList, model, { kind: "decision", input_tokens: 1000 }, Date.now());
+  return Number.isNaN(forAThousand) ? undefined : { input: forAThousand * 1000 };
+}
+
+function priceIn(
+  priced: Priced | undefined,
+  { model_served = "", model_requested = "" }: PricedCall,
+): Price | undefined {
+  return priced?.prices?.get(model_served) ?? priced?.prices?.get(model_requested);
+}
+
+function known(usd: number | undefined, source: CostSource): Cost | undefined {
+  return usd === undefined || Number.isNaN(usd) ? undefined : { usd, source };
+}
