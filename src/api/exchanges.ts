@@ -13,14 +13,17 @@ export function exchangesRoutes(capture: Capture): Hono<AdminEnv & { Bindings: H
     requireScope("write"),
     async (context) => {
       const key = context.get("key");
-      const project = key?.project ?? context.get("config").defaultProject;
+      const { defaultProject, upstreams } = context.get("config");
+      const project = key?.project ?? defaultProject;
       const maxBytes = project.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
-      const body = context.env.incoming;
-      const contentEncoding = body.headers["content-encoding"];
+      const { incoming } = context.env;
+      // Leaving off early must not close the connection, or the client would never see why.
+      const body = incoming.iterator({ destroyOnReturn: false });
+      const contentEncoding = incoming.headers["content-encoding"];
       const result =
-        Number(body.headers["content-length"]) > maxBytes
+        Number(incoming.headers["content-length"]) > maxBytes
           ? ({ unrecorded: "too_large", cause: `the body is past the limit of ${maxBytes} bytes` } as const)
-          : await recordExchange(capture, { project, keyName: key?.name, body, contentEncoding, maxBytes });
+          : await recordExchange(capture, { project, keyName: key?.name, upstreams, body, contentEncoding, maxBytes });
       if ("unrecorded" in result) {
         capture.onRefusedExchange(result);
         throw refusal(result, project.name);

@@ -9,7 +9,7 @@ import { after } from "./eventually.js";
 import { StreamedReply } from "./streamed-reply.js";
 
 export interface RequestBody {
-  write(chunk: Buffer): void;
+  write(chunk: Buffer): Hold;
   end(): Eventually<RequestSummary | Unrecorded>;
   abort(): void;
 }
@@ -36,7 +36,11 @@ export function requestBody(capture: Capture, { route, requestHeaders }: TappedC
     contentEncoding: requestHeaders["content-encoding"],
     maxBytes: route.maxBodyBytes,
   } as const;
-  return { write: (chunk) => copy.add(chunk), end: () => capture.reader.read(job, copy), abort: () => copy.release() };
+  return {
+    write: (chunk) => void copy.add(chunk),
+    end: () => capture.reader.read(job, copy),
+    abort: () => copy.release(),
+  };
 }
 
 export function replyBody({ reader }: Capture, { route }: TappedCall, headers: readonly string[]): ReplyBody {

@@ -5,10 +5,10 @@ import type { Subscriber } from "./call-events.js";
 /** Logs what a record lacks, and why. */
 export function callLog(warn: ThrottledLog): Subscriber {
   return {
-    finished({ record: { upstream }, reply, gap, dropped }) {
-      if (gap && gap.unrecorded !== "not_a_decision") {
-        const reason = gap.unrecorded;
-        warn(`${upstream} ${reason}`, { upstream, reason }, `A call was not recorded: ${gap.cause}.`);
+    finished({ record: { upstream, unread }, reply, gap, dropped }) {
+      if (unread) {
+        const message = `Part of a call is missing from its row: ${gap?.cause ?? unread}.`;
+        warn(`${upstream} ${unread}`, { upstream, reason: unread }, message);
       }
       for (const reason of reply?.rejections ?? []) {
         warn(`${upstream} ${reason}`, { upstream, reason }, `A question got no row: ${REJECTIONS[reason]}.`);

@@ -1,6 +1,6 @@
+import { isFreeCall } from "../formats/free-calls.js";
 import { FORMATS } from "../formats/index.js";
 import type { Unrecorded } from "../formats/unrecorded.js";
-import { headerValue } from "../proxy/headers.js";
 import type { CallTap, Eventually, Hold, Interruption, TappedCall } from "../proxy/tap.js";
 import { buildRecord } from "../record/call-record.js";
 import { mintRequestId } from "../record/ids.js";
@@ -9,14 +9,15 @@ import type { RequestSummary } from "../record/request-summary.js";
 import { type ReplyBody, type RequestBody, replyBody, requestBody } from "./bodies.js";
 import { amendedBy, type Subscriber } from "./call-events.js";
 import type { Capture } from "./capture.js";
+import { EARLY_REPLY, type Ending, endingOf, failedWith, interrupted } from "./endings.js";
 import { after } from "./eventually.js";
 import type { FinishedCall } from "./finished-call.js";
 import { metadataIn } from "./header-tags.js";
 import { headerBytes, idHeader, roomBeside } from "./id-header.js";
 import type { RequestKeeper } from "./kept-request.js";
 
-/** `waiting` for the reply's headers, then `answering` or `failing` by its status, then `finished`. */
-type State = { name: "waiting" | "failing" | "finished" } | { name: "answering"; body: ReplyBody };
+/** `waiting` for the reply's headers, `answering` while the body of a 2xx comes, then `finished`. */
+type State = { name: "waiting" | "finished" } | { name: "answering"; body: ReplyBody; bytes: number };
 
 /** For a call that decilog makes itself. */
 export interface OwnCall {
@@ -25,22 +26,22 @@ export interface OwnCall {
   amend(call: FinishedCall): void;
 }
 
-const EARLY_REPLY: Unrecorded = { unrecorded: "early_reply", cause: "the reply came before the upload ended" };
-const ABANDONED: Unrecorded = { unrecorded: "abandoned", cause: "the client left and no whole reply came in time" };
-const CUT: Unrecorded = { unrecorded: "unreadable_reply", cause: "the reply was cut" };
-const NO_REPLY: ReplySummary = { usage: {}, questionCount: 0, decisions: [], definitions: [], rejections: [] };
+const WAITING: State = { name: "waiting" };
+const FINISHED: State = { name: "finished" };
+const WHOLE: Ending = {};
 
 /** Follows one POST from its first byte to its one event. */
 export class ProxiedCall implements CallTap {
   private readonly requestId: string;
-  private readonly keepers: RequestKeeper[];
-  private state: State = { name: "waiting" };
+  private readonly keepers: readonly RequestKeeper[];
+  /** Nobody bills it, so it is not read, and is recorded only if it fails. */
+  private readonly isFree: boolean;
+  private state = WAITING;
   /** Present while the upload lasts. */
   private upload?: RequestBody;
   private request: Eventually<RequestSummary | Unrecorded> = EARLY_REPLY;
   private replyHeaders: readonly string[] = [];
-  private replyBytes = 0;
-  private held?: { by: Subscriber[]; room: number; release(headers: string[]): void };
+  private held?: { by: readonly Subscriber[]; room: number; release(headers: string[]): void };
   private delivered = true;
   private event?: FinishedCall;
 
@@ -50,18 +51,18 @@ export class ProxiedCall implements CallTap {
     private readonly own?: OwnCall,
   ) {
     this.requestId = own?.requestId ?? mintRequestId(Date.now());
-    this.keepers = own ? [] : capture.calls.keepersOf(call);
-    this.upload = requestBody(capture, call);
+    this.isFree = isFreeCall(call.route.path);
+    this.keepers = own || this.isFree ? [] : capture.calls.keepersOf(call);
+    this.upload = this.isFree ? undefined : requestBody(capture, call);
   }
 
-  get keepsReply(): boolean {
-    const { state } = this;
-    return state.name === "answering" && !state.body.isStream && this.replyBytes <= this.call.route.maxBodyBytes;
+  get holdsReply(): boolean {
+    return this.held !== undefined;
   }
 
-  requestData(chunk: Buffer): void {
-    this.upload?.write(chunk);
+  requestData(chunk: Buffer): Hold {
     for (const keeper of this.keepers) keeper.add(chunk);
+    return this.upload?.write(chunk);
   }
 
   requestEnd(): void {
@@ -72,101 +73,118 @@ export class ProxiedCall implements CallTap {
 
   replyStart(status: number, headers: readonly string[]): Eventually<string[]> {
     this.replyHeaders = headers;
-    if (status >= 300) {
-      this.state = { name: "failing" };
+    if (status >= 400) return after(this.finish(failedWith(status, headers)), () => idHeader(this.requestId));
+    if (status >= 300 || this.isFree) {
+      this.finish(undefined);
       return [];
     }
     const body = replyBody(this.capture, this.call, headers);
-    this.state = { name: "answering", body };
+    const answering = { name: "answering", body, bytes: 0 } as const;
+    this.state = answering;
     return after(this.request, (request) => {
-      if ("unrecorded" in request) return [];
+      if ("unrecorded" in request) return idHeader(this.requestId);
       const { project, config, maxBodyBytes } = this.call.route;
       const room = roomBeside(headers, config.maxReplyHeaderBytes);
-      const withIds = (more: string[]): string[] =>
-        idHeader(this.requestId, request.questions?.length, room - headerBytes(more)).concat(more);
-      const canHold = !this.own && !body.isStream && this.replyBytes <= maxBodyBytes;
+      const count = request.questions?.length;
+      const canHold = !this.own && !body.isStream && answering.bytes <= maxBodyBytes;
       const by = canHold ? this.capture.calls.holdersOf(project, request) : [];
-      if (by.length === 0) return withIds([]);
+      if (by.length === 0) return idHeader(this.requestId, count, room);
       return new Promise<string[]>((resolve) => {
-        this.held = { by, room, release: (more) => resolve(withIds(more)) };
+        const release = (more: string[]): void =>
+          resolve(idHeader(this.requestId, count, room - headerBytes(more)).concat(more));
+        this.held = { by, room, release };
       });
     });
   }
 
   replyData(chunk: Buffer): Hold {
-    if (this.state.name !== "answering") return undefined;
-    const { body } = this.state;
-    this.replyBytes += chunk.length;
-    if (this.held && !this.keepsReply) {
-      this.held.release([]);
-      this.held = undefined;
-    }
+    const { state } = this;
+    if (state.name !== "answering") return undefined;
+    state.bytes += chunk.length;
+    if (this.held && state.bytes > this.call.route.maxBodyBytes) this.release(undefined);
+    const { body } = state;
     // A client stops reading at a stream's last event, so that is the end to hold back.
-    return after(body.write(chunk), () => (body.finished ? this.finish(undefined) : undefined));
+    return after(body.write(chunk), () => (body.finished ? this.finish(WHOLE) : undefined));
   }
 
   replyEnd(): Hold {
-    return this.finish(undefined);
+    return this.finish(WHOLE);
   }
 
   clientLeft(): Eventually<boolean> {
     this.delivered = false;
-    // A decision is billed whether or not anyone waits for it. A chat is billed for as long as it runs.
-    const isChat = FORMATS[this.call.route.upstream.format].readEvents !== undefined;
-    return !isChat && after(this.request, (request) => !("unrecorded" in request));
+    if (this.state === FINISHED) return false;
+    // These are billed whether or not anyone waits for them. A chat is billed for as long as it runs.
+    return after(this.request, (request) => "kind" in request && ["decision", "embedding"].includes(`${request.kind}`));
   }
 
-  cutShort(why: Interruption): Hold {
+  cutShort(why: Interruption): Eventually<string[]> {
     this.delivered = false;
-    return this.finish(why);
+    const isAnswering = this.state.name === "answering";
+    const mayBeBilled = isAnswering || (this.request !== EARLY_REPLY && why !== "unsent");
+    const ending = interrupted(why, isAnswering);
+    if (ending.failure) return after(this.finish(ending), () => idHeader(this.requestId));
+    return after(this.finish(mayBeBilled ? ending : undefined), () => []);
   }
 
   settled(): void {
     for (const keeper of this.keepers) keeper.handOver(this.call, this.request !== EARLY_REPLY, this.event);
   }
 
-  private finish(why: Interruption | undefined): Hold {
+  /** With no ending there is nothing to record: the call was neither billed nor failed. */
+  private finish(ending: Ending | undefined): Hold {
     const { state } = this;
-    if (state.name === "finished") return undefined;
-    this.state = { name: "finished" };
+    if (state === FINISHED) return undefined;
+    this.state = FINISHED;
     this.upload?.abort();
     this.upload = undefined;
+    if (!ending) return undefined;
     const latencyMs = this.call.latencyMs();
-    return after(this.request, (request): Hold => {
-      const body = state.name === "answering" ? state.body : undefined;
-      const failed = state.name === "failing" || (why !== undefined && why !== "abandoned");
-      const ending = failed ? "failed" : why ? "abandoned" : "unread";
-      if ("unrecorded" in request) {
-        body?.abort();
-        return this.emit({ ending, gap: request === EARLY_REPLY && !body ? undefined : request }, latencyMs);
-      }
-      if (body && (body.isStream || !why)) {
-        return after(body.end(request), (reply) =>
-          "unrecorded" in reply
-            ? this.emit({ ending, request, gap: reply }, latencyMs)
-            : this.emit({ ending: why ? ending : "answered", request, reply }, latencyMs),
-        );
-      }
-      body?.abort();
-      return this.emit({ ending, request, gap: ending === "abandoned" ? ABANDONED : body && CUT }, latencyMs);
+    return after(this.request, (request) => {
+      if (state.name !== "answering") return this.emit(ending, latencyMs, request);
+      const reading = state.body.end("unrecorded" in request ? undefined : request);
+      return after(reading, (reply) => this.emit(ending, latencyMs, request, reply));
     });
   }
 
-  private emit(read: Pick<FinishedCall, "ending" | "request" | "reply" | "gap">, latencyMs: number): Promise<boolean> {
+  private emit(
+    { failure, gap: interruption }: Ending,
+    latencyMs: number,
+    readRequest: RequestSummary | Unrecorded,
+    readReply?: ReplySummary | Unrecorded,
+  ): Hold {
+    const [request, requestGap] = "unrecorded" in readRequest ? [undefined, readRequest] : [readRequest];
+    const [reply, replyGap] = readReply && "unrecorded" in readReply ? [undefined, readReply] : [readReply];
+    if (reply?.free) return this.release(undefined);
+    // A call that only failed has no row in which a gap could be.
+    const gap = interruption ?? (readReply && (requestGap ?? replyGap));
     const { route, requestHeaders } = this.call;
-    const { project, upstream, keyName } = route;
-    const format = FORMATS[upstream.format];
-    const { tags, externalRef, dropped } = metadataIn(requestHeaders, format.tagHeaderPrefix);
-    let upstreamRequestId: string | undefined;
-    for (const name of format.idHeaders) upstreamRequestId ??= headerValue(this.replyHeaders, name);
-    const { requestId, delivered } = this;
-    const facts = { requestId, project, upstream, keyName, latencyMs, delivered, tags, externalRef, upstreamRequestId };
-    const { ending, request, reply, gap } = read;
-    const record = buildRecord(facts, request ?? {}, reply ?? NO_REPLY);
-    const event = { ending, project, record, request, reply, gap, dropped };
+    const { project, upstream } = route;
+    const { tags, externalRef, dropped } = metadataIn(requestHeaders, FORMATS[upstream.format].tagHeaderPrefix);
+    const facts = {
+      requestId: this.requestId,
+      project,
+      upstream,
+      keyName: route.keyName,
+      latencyMs,
+      delivered: this.delivered,
+      tags,
+      externalRef,
+      replyHeaders: this.replyHeaders,
+      unread: gap?.unrecorded,
+      failure,
+    };
+    const record = buildRecord(facts, request ?? { model: requestGap?.model }, reply);
+    const event = { ending: endingOf(record), project, record, request, reply, gap, dropped };
     this.event = event;
     this.own?.amend(event);
-    this.held?.release(amendedBy(this.held.by, event, this.held.room));
+    this.release(event);
     return this.capture.calls.emit(event);
+  }
+
+  private release(event: FinishedCall | undefined): undefined {
+    const { held } = this;
+    this.held = undefined;
+    held?.release(event ? amendedBy(held.by, event, held.room) : []);
   }
 }

@@ -72,7 +72,6 @@ export interface WireFormat {
   readReply(body: JsonObject, request: RequestContext, keysOf: KeysOf): ReplyReading | undefined;
   /** For a dialect that also takes systemone's requests: whether the reply to one shows that it was this dialect. */
   marksReply?(body: JsonObject): boolean;
-  readEvents?: never;
   /** decilog's own error, in the shape this format's clients read. */
   errorBody(error: OwnError): JsonObject;
 }

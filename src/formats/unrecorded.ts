@@ -1,6 +1,5 @@
 /** Why part of a call is missing from its row: the closed list that logs, metrics and docs share. */
 export const UNRECORDED_REASONS = [
-  "not_a_decision",
   "wrong_format",
   "invalid_json",
   "bad_encoding",

@@ -1,5 +1,5 @@
 import type { Counter, Histogram } from "prom-client";
-import type { CallMeter } from "../proxy/tap.js";
+import { type CallMeter, STATUS_OF_FAILURE } from "../proxy/tap.js";
 import type { Cell, Instruments, Tally } from "./instruments.js";
 
 const UPSTREAM_SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
@@ -26,7 +26,7 @@ export class CallMetrics {
     this.meter(upstream);
     for (const code of [200, ...COMMON_ERROR_STATUSES]) this.requests.cell({ upstream, code });
     for (const code of COMMON_ERROR_STATUSES) this.errors.inc({ upstream, reason: "status", code }, 0);
-    for (const [reason, code] of Object.entries({ timeout: 504, connect: 502, reset: 502 })) {
+    for (const [reason, code] of Object.entries(STATUS_OF_FAILURE)) {
       this.errors.inc({ upstream, reason, code }, 0);
     }
   }

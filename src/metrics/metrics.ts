@@ -1,10 +1,10 @@
 import { collectDefaultMetrics } from "prom-client";
 import type { Config } from "../config/types.js";
+import { IN_PROCESS } from "../record/exchange-record.js";
 import { DROP_REASONS } from "../spool/types.js";
 import type { StoreOptions } from "../store/types.js";
 import { VERSION } from "../version.js";
 import { CallMetrics } from "./call-metrics.js";
-import { ErrorCounts } from "./error-counts.js";
 import { Instruments } from "./instruments.js";
 import { RecordMetrics } from "./record-metrics.js";
 
@@ -15,8 +15,7 @@ const EVENT_LOOP_SAMPLE_MS = 100;
 
 export class Metrics extends Instruments {
   readonly calls = new CallMetrics(this);
-  readonly records = new RecordMetrics(this);
-  readonly errorCounts = new ErrorCounts();
+  readonly records = new RecordMetrics(this, this.calls.errors);
   private readonly databaseUp = this.gauge("database_up", "1 if the last contact with the database succeeded.");
   private readonly secretMismatch = this.gauge("secret_mismatch", "1 if this replica's secret is not the database's.");
   private readonly stored = this.counter("records_stored", "Decisions committed to the database.");
@@ -39,6 +38,7 @@ export class Metrics extends Instruments {
       { version: VERSION, node: process.versions.node },
       1,
     );
+    this.records.startAtZero(IN_PROCESS);
     collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: EVENT_LOOP_SAMPLE_MS });
     for (const name of MISNAMED_DEFAULTS) this.registry.removeSingleMetric(name);
   }

@@ -3,10 +3,10 @@ import type { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
 import type { ThrottledLog } from "../log.js";
 import type { Connections, Sending } from "./connections.js";
-import { replyHeadersFor, requestHeadersFor } from "./headers.js";
+import { outgoing, replyHeadersFor } from "./headers.js";
 import { bodyTooLarge, failureOf, type OwnError, sendOwnError, upstreamError } from "./own-errors.js";
 import { ReplyWriter, type ReplyWriterEvents } from "./reply-writer.js";
-import type { CallMeter, CallTap, Interruption, Route, Tap, TappedCall } from "./tap.js";
+import type { CallMeter, CallTap, Hold, Interruption, Route, Tap, TappedCall } from "./tap.js";
 import { relayUpload, type UploadEvents } from "./upload.js";
 
 /** How long an answer that nobody waits for is still awaited, because it is billed. */
@@ -19,6 +19,8 @@ export interface Forwarding {
   tap: Tap;
   connections: Connections;
   warn: ThrottledLog;
+  /** The process is stopping, and is cutting the calls that are left. */
+  isCutting: boolean;
   onChunkSpent(bytes: number): void;
   /** The call needs nothing more from the upstream or the spool. */
   onSettled(): void;
@@ -80,8 +82,8 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
 
   // The upload.
 
-  onUploadData(chunk: Buffer): void {
-    this.callTap?.requestData(chunk);
+  onUploadData(chunk: Buffer): Hold {
+    return this.callTap?.requestData(chunk);
   }
 
   onChunkStreamed(bytes: number): void {
@@ -103,9 +105,8 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
 
   send(body: Buffer | Readable | null): void {
     if (this.over) return;
-    const { upstream, project, path } = this.route;
-    const apiKey = upstream.apiKey?.projects.has(project.name) ? upstream.apiKey.value : undefined;
-    const headers = requestHeadersFor(this.request.rawHeaders, apiKey);
+    const { upstream } = this.route;
+    const { path, headers } = outgoing(this.route, this.request.rawHeaders);
     const sending: Sending = {
       origin: upstream.origin,
       path,
@@ -141,7 +142,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
     );
     this.status = status;
     this.meter.replied(status);
-    if (status >= 400) this.forwarding.tap.upstreamFailed(this.route, "status", status);
+    if (status >= 400) this.meter.failed("status", status);
     const head = { status, statusText: asSent(statusText), headers, contentLength };
     this.writer.start(head, this.callTap?.replyStart(status, headers));
 
@@ -161,7 +162,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
       return;
     }
     this.writer.write(chunk, read);
-    if (!this.writer.isBackedUp || this.callTap?.keepsReply || this.response.destroyed) return;
+    if (!this.writer.isBackedUp || this.callTap?.holdsReply) return;
     this.pausedAt ||= performance.now();
     upstream.pause();
   }
@@ -197,22 +198,25 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
   // The failures.
 
   onResponseError(_upstream: unknown, cause: Error): void {
+    if (this.forwarding.isCutting) this.fail("shutdown");
     if (this.over) return;
     const { upstream } = this.route;
     const failure = failureOf(cause, this.upstream !== undefined);
     const error = upstreamError(upstream, failure, cause);
-    this.forwarding.tap.upstreamFailed(this.route, failure, error.status);
+    this.meter.failed(failure, error.status);
     this.forwarding.warn(`${upstream.name} ${failure}`, { upstream: upstream.name, reason: failure }, error.message);
-    this.upstream = undefined;
     this.fail(failure, error);
   }
 
   private onClientClosed(): void {
     if (this.response.writableEnded) return;
+    if (this.forwarding.isCutting) this.fail("shutdown");
     void Promise.resolve(this.callTap?.clientLeft()).then((isBilled) => {
       if (this.over) return;
-      if (!isBilled || this.pausedAt) this.fail("abandoned");
-      else this.abandonTimer = setTimeout(() => this.fail("abandoned"), ABANDONED_WAIT_MS);
+      // A reply of known length is already made, and its usage comes last.
+      if (!isBilled && !(this.callTap && Number.isFinite(this.remaining))) return this.fail("abandoned");
+      this.abandonTimer = setTimeout(() => this.fail("abandoned"), ABANDONED_WAIT_MS);
+      if (!this.writer.isBackedUp) this.onWritable();
     });
   }
 
@@ -221,11 +225,15 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
     this.over = true;
     clearTimeout(this.abandonTimer);
     this.upstream?.abort(CANCELLED);
-    // Once the reply has begun, only a cut connection tells the client that it is not whole.
-    if (this.status) this.response.destroy();
-    else if (error && !this.response.destroyed) sendOwnError(this.request, this.response, error, this.forwarding.tap);
-    else this.meter.replied(CLIENT_LEFT);
-    void Promise.resolve(this.callTap?.cutShort(why)).then(() => this.settle());
+    const { request, response } = this;
+    const recorded = this.callTap?.cutShort(this.upstream || error ? why : "unsent");
+    void Promise.resolve(recorded).then((headers) => {
+      // Once the reply has begun, only a cut connection tells the client that it is not whole.
+      if (this.status) response.destroy();
+      else if (error && !response.destroyed) sendOwnError(request, response, error, this.forwarding.tap, headers);
+      else this.meter.replied(CLIENT_LEFT);
+      this.settle();
+    });
   }
 }
 

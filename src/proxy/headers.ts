@@ -1,12 +1,32 @@
+import type { Route } from "./tap.js";
+
 /** Headers are flat lists of names and values, so that order, letter case and repeats survive. */
 
 // RFC 9110 section 7.6.1.
 const HOP_BY_HOP = new Set(["connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"]);
-const CREDENTIALS = new Set(["authorization", "x-api-key"]);
+const KEY_HEADERS = ["x-api-key", "x-goog-api-key"];
 
 export function requestHeadersFor(raw: readonly string[], apiKey: string | undefined): string[] {
   const headers = endToEnd(raw, isForProxy);
   return apiKey === undefined ? headers : withCredential(headers, apiKey);
+}
+
+/** What the upstream is sent, with its own key in place of the app's where the project may use it. */
+export function outgoing(
+  { upstream, project, path }: Route,
+  raw: readonly string[],
+): { path: string; headers: string[] } {
+  const apiKey = upstream.apiKey?.projects.has(project.name) ? upstream.apiKey.value : undefined;
+  if (apiKey === undefined || upstream.format !== "gemini" || headerValue(raw, "authorization") !== undefined) {
+    return { path, headers: requestHeadersFor(raw, apiKey) };
+  }
+  // Gemini takes no key as a bearer token, and would also read one in the query.
+  const [bare, query = ""] = path.split(/\?(.*)/s) as [string, string?];
+  const kept = query.split("&").filter((pair) => pair && !pair.startsWith("key="));
+  return {
+    path: kept.length > 0 ? `${bare}?${kept.join("&")}` : bare,
+    headers: requestHeadersFor([...raw, "x-goog-api-key", ""], apiKey),
+  };
 }
 
 export interface ReplyHeaders {
@@ -53,12 +73,13 @@ function endToEnd(raw: readonly string[], isDropped: (lowerCaseName: string) => 
   return named ? endToEnd(kept, (name) => named.has(name)) : kept;
 }
 
-/** The key goes where the app put its own: Anthropic's clients use `x-api-key`, the rest a bearer token. */
+/** The key goes where the app put its own: Anthropic's and Google's clients have a header each, the rest a bearer token. */
 function withCredential(headers: string[], apiKey: string): string[] {
-  const others = endToEnd(headers, (name) => CREDENTIALS.has(name));
-  const usesKeyHeader = headerValue(headers, "x-api-key") !== undefined;
-  if (usesKeyHeader) others.push("x-api-key", apiKey);
-  if (!usesKeyHeader || headerValue(headers, "authorization") !== undefined)
+  const others = endToEnd(headers, (name) => name === "authorization" || KEY_HEADERS.includes(name));
+  const used = KEY_HEADERS.filter((name) => headerValue(headers, name) !== undefined);
+  for (const name of used) others.push(name, apiKey);
+  if (used.length === 0 || headerValue(headers, "authorization") !== undefined) {
     others.push("Authorization", `Bearer ${apiKey}`);
+  }
   return others;
 }

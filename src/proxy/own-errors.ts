@@ -80,10 +80,22 @@ function describe(failure: UpstreamFailure, error: unknown): [OwnError["code"], 
 
 const LINGER_MS = 10_000;
 
-export function sendOwnError(request: IncomingMessage, response: ServerResponse, error: OwnError, tap: Tap): void {
+export function sendOwnError(
+  request: IncomingMessage,
+  response: ServerResponse,
+  error: OwnError,
+  tap: Tap,
+  headers: string[] = [],
+): void {
   const body = Buffer.from(tap.errorBody(error.style, error));
   tap.meter(error.upstream).replied(error.status);
-  response.writeHead(error.status, { "Content-Type": "application/json", "Content-Length": body.length });
+  response.writeHead(error.status, [
+    ...headers,
+    "Content-Type",
+    "application/json",
+    "Content-Length",
+    `${body.length}`,
+  ]);
   if (request.complete || response.shouldKeepAlive) {
     response.end(body);
     return;

@@ -32,7 +32,7 @@ export class ReplyWriter {
   ) {}
 
   get isBackedUp(): boolean {
-    return this.holds > 0 || this.draining;
+    return this.holds > 0 || (this.draining && !this.response.destroyed);
   }
 
   start(head: Head, added: Eventually<string[]> = []): void {

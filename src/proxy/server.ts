@@ -10,6 +10,8 @@ import { spentChunkCollector } from "./spent-chunks.js";
 import type { Tap } from "./tap.js";
 
 const CLOSING_POLL_MS = 20;
+/** A cut call is recorded once its request has been read, which for a large one takes a moment. */
+const RECORD_CUT_CALLS_MS = 3000;
 
 /** The proxy port. */
 export class ProxyServer {
@@ -27,6 +29,7 @@ export class ProxyServer {
     this.forwarding = {
       tap,
       warn,
+      isCutting: false,
       onChunkSpent: spentChunkCollector(),
       connections: new Connections(process.env),
       onSettled: () => this.callsInFlight--,
@@ -54,8 +57,12 @@ export class ProxyServer {
       this.server.closeIdleConnections();
     }
     const cut = this.callsInFlight;
+    this.forwarding.isCutting = true;
     this.server.closeAllConnections();
     await this.forwarding.connections.close();
+    for (const end = performance.now() + RECORD_CUT_CALLS_MS; this.callsInFlight > 0 && performance.now() < end; ) {
+      await sleep(CLOSING_POLL_MS);
+    }
     return cut;
   }
 

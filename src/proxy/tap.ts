@@ -26,9 +26,9 @@ export interface TappedCall {
 
 /** Sees one POST's bytes. No method throws, and no promise rejects. */
 export interface CallTap {
-  /** While true the whole reply is being kept anyway, so a slow client need not slow the upstream. */
-  readonly keepsReply: boolean;
-  requestData(chunk: Buffer): void;
+  /** While true the headers wait for the whole reply, so the upstream must not be paused. */
+  readonly holdsReply: boolean;
+  requestData(chunk: Buffer): Hold;
   requestEnd(): void;
   /** Gives the names and values of the headers to add. All of the reply waits for them. */
   replyStart(status: number, headers: readonly string[]): Eventually<string[]>;
@@ -36,7 +36,8 @@ export interface CallTap {
   replyEnd(): Hold;
   /** Whether the reply is still worth waiting for. */
   clientLeft(): Eventually<boolean>;
-  cutShort(why: Interruption): Hold;
+  /** Gives the headers to add to the proxy's own error. */
+  cutShort(why: Interruption): Eventually<string[]>;
   /** The client has been given all that it will get. */
   settled(): void;
 }
@@ -44,9 +45,10 @@ export interface CallTap {
 /** What decides the shape of an error body. */
 export type ErrorStyle = Pick<Upstream, "format"> & { isLocalRuntime?: boolean };
 
-export type UpstreamFailure = "timeout" | "connect" | "reset";
-/** Why a call ends without a whole reply. */
-export type Interruption = UpstreamFailure | "abandoned";
+export const STATUS_OF_FAILURE = { timeout: 504, connect: 502, reset: 502 } as const;
+export type UpstreamFailure = keyof typeof STATUS_OF_FAILURE;
+/** Why a call ends without a whole reply. `unsent`: it was given up before the upstream could have had it. */
+export type Interruption = UpstreamFailure | "abandoned" | "shutdown" | "unsent";
 
 /** Counts the calls to one upstream. */
 export interface CallMeter {
@@ -61,7 +63,6 @@ export interface Tap {
   ownHeaders: ReadonlySet<string>;
   open(call: TappedCall): CallTap;
   meter(upstream: Upstream | undefined): CallMeter;
-  upstreamFailed(route: Route, reason: UpstreamFailure | "status", code: number): void;
   /** One of the proxy's own errors, as the clients of this upstream read errors. */
   errorBody(style: ErrorStyle | undefined, error: { code: string; message: string }): string;
 }

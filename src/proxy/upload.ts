@@ -1,11 +1,13 @@
 import type { IncomingMessage } from "node:http";
 import { Readable } from "node:stream";
+import type { Hold } from "./tap.js";
 
 /** Left alone, Node reads a fast upload for megabytes at a time while other calls wait. */
 const BYTES_A_TURN = 128 * 1024;
 
 export interface UploadEvents {
-  onUploadData(chunk: Buffer): void;
+  /** The upload pauses for as long as the hold lasts. */
+  onUploadData(chunk: Buffer): Hold;
   /** Not called for a body that came in one piece. */
   onChunkStreamed(bytes: number): void;
   onUploadEnd(): void;
@@ -27,7 +29,9 @@ export function relayUpload(request: IncomingMessage, maxBytes: number, events: 
   let received = 0;
   let stream: Readable | undefined;
   let pausedAt = 0;
-  const resumeNextTurn = (): void => void setImmediate(() => request.resume());
+  let hold: Hold;
+  const resume = (): void => void request.resume();
+  const resumeNextTurn = (): void => void (hold ? hold.then(resume) : setImmediate(resume));
   const push = (chunk: Buffer | null): void => {
     if (!stream) {
       // undici destroys the stream it is given, so it must not be the client's own.
@@ -38,7 +42,7 @@ export function relayUpload(request: IncomingMessage, maxBytes: number, events: 
     }
     if (stream.destroyed) return;
     const wantsMore = stream.push(chunk);
-    if (!chunk || (wantsMore && received - pausedAt < BYTES_A_TURN)) return;
+    if (!chunk || (wantsMore && !hold && received - pausedAt < BYTES_A_TURN)) return;
     pausedAt = received;
     request.pause();
   };
@@ -50,7 +54,7 @@ export function relayUpload(request: IncomingMessage, maxBytes: number, events: 
       events.onUploadTooLarge();
       return;
     }
-    events.onUploadData(chunk);
+    hold = events.onUploadData(chunk);
     if (received === length) events.onUploadEnd();
     if (chunk.length === length) {
       events.send(chunk);

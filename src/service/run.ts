@@ -3,7 +3,6 @@ import { messageOf } from "../errors.js";
 import { createLog } from "../log.js";
 import { banner } from "./banner.js";
 import { startService } from "./service.js";
-import { collectYoungGarbageAlone } from "./v8-flags.js";
 
 /** Serves until a signal, or the database's refusal of the first contact, ends it. */
 export async function runServe(loadConfig: () => Promise<Config>): Promise<void> {
@@ -29,7 +28,6 @@ export async function runServe(loadConfig: () => Promise<Config>): Promise<void>
     });
   });
   const service = await starting;
-  collectYoungGarbageAlone();
   console.log(banner(config, service.proxyUrl, service.adminUrl));
 
   const rejection = await Promise.race([signalled, service.rejected]);

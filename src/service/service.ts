@@ -3,7 +3,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { checkExposure } from "../access/exposure.js";
 import { callLog } from "../capture/call-log.js";
 import { Capture } from "../capture/capture.js";
-import { IN_PROCESS } from "../capture/posted-exchange.js";
 import { BodyReader } from "../capture/reading/body-reader.js";
 import type { Config } from "../config/types.js";
 import type { UserError } from "../errors.js";
@@ -11,6 +10,7 @@ import { type Log, throttled } from "../log.js";
 import { Metrics } from "../metrics/metrics.js";
 import { createPort } from "../proxy/port.js";
 import { ProxyServer } from "../proxy/server.js";
+import { IN_PROCESS } from "../record/exchange-record.js";
 import type { Database } from "../store/connection/database.js";
 import { startStore } from "../store/store.js";
 import { openDataFolder } from "./data-folder.js";
@@ -64,7 +64,7 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   });
   capture.calls.subscribe({
     finished: ({ record, reply }) =>
-      reply && spool.append(JSON.stringify(record), record.decisions.length, reply.definitions),
+      spool.append(JSON.stringify(record), record.decisions.length, record.shadow_of ? [] : reply?.definitions),
   });
   capture.calls.subscribe(metrics.records);
   capture.calls.subscribe(callLog(warn));

@@ -12,10 +12,6 @@ export function tapInto(capture: Capture, metrics: Metrics): Tap {
     ownHeaders: capture.calls.ownHeaders,
     open: (call) => new ProxiedCall(capture, call),
     meter: (upstream) => metrics.calls.meter(upstream?.name ?? "none"),
-    upstreamFailed({ project, upstream }, reason, code) {
-      metrics.calls.meter(upstream.name).failed(reason, code);
-      metrics.errorCounts.add({ project: project.name, upstream: upstream.name, reason, code });
-    },
     errorBody(style = ANY_CLIENT, error) {
       const body = FORMATS[style.format].errorBody(error);
       return JSON.stringify(style.isLocalRuntime ? { error: error.message, ...body } : body);

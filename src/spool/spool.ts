@@ -11,13 +11,15 @@ const SCRATCH_BYTES = 256 * 1024;
 interface Question {
   questionId: string;
   json: string;
+  /** The same question may come with its wording from one project and without it from another. */
+  hidden?: true;
 }
 
 /** The records of one turn of the event loop. */
 interface Group {
   records: string[];
   decisions: number;
-  questions: Map<string, string>;
+  questions: Set<readonly Question[]>;
   written: Promise<boolean>;
 }
 
@@ -58,11 +60,11 @@ export class Spool implements Backlog {
     return Math.max(0, Date.now() - (this.sealed.oldestWrittenAt ?? this.segment?.openedAt ?? Date.now()));
   }
 
-  append(recordJson: string, decisions: number, questions: readonly Question[]): Promise<boolean> {
+  append(recordJson: string, decisions: number, questions: readonly Question[] = []): Promise<boolean> {
     const group = this.group ?? this.startGroup();
     group.records.push(recordContent(recordJson, decisions));
     group.decisions += Math.max(1, decisions);
-    for (const { questionId, json } of questions) group.questions.set(questionId, json);
+    group.questions.add(questions);
     return group.written;
   }
 
@@ -81,29 +83,41 @@ export class Spool implements Backlog {
 
   private startGroup(): Group {
     const written = new Promise<boolean>((resolve) => setImmediate(() => resolve(this.write(group))));
-    const group: Group = { records: [], decisions: 0, questions: new Map(), written };
+    const group: Group = { records: [], decisions: 0, questions: new Set(), written };
     this.group = group;
     return group;
   }
 
   private write(group: Group): boolean {
     this.group = undefined;
-    const definitions: string[] = [];
-    for (const [questionId, json] of group.questions) {
-      if (!this.segment?.defined.has(questionId)) definitions.push(definitionContent(questionId, json));
-    }
-    const bytes = encodeLines(definitions.concat(group.records), this.scratch);
+    const definitions = this.newDefinitions(group);
+    const bytes = encodeLines(
+      definitions.size > 0 ? [...definitions.values(), ...group.records] : group.records,
+      this.scratch,
+    );
     if (this.bytes + bytes.length > this.maxBytes) return this.drop(group, "spool_full", "it is at `spool_max_mb`");
     try {
       const segment = this.segment ?? this.openSegment();
       segment.write(bytes, group.records.length);
-      if (definitions.length > 0) for (const questionId of group.questions.keys()) segment.defined.add(questionId);
+      for (const key of definitions.keys()) segment.defined.add(key);
       if (segment.bytes >= SEGMENT_BYTES) this.seal();
       return true;
     } catch (error) {
       this.seal();
       return this.drop(group, "disk_error", messageOf(error));
     }
+  }
+
+  private newDefinitions(group: Group): Map<string, string> {
+    const definitions = new Map<string, string>();
+    for (const questions of group.questions) {
+      for (const { questionId, json, hidden } of questions) {
+        const key = hidden ? `${questionId} hidden` : questionId;
+        if (this.segment?.defined.has(key) || definitions.has(key)) continue;
+        definitions.set(key, definitionContent(questionId, json));
+      }
+    }
+    return definitions;
   }
 
   private openSegment(): OpenSegment {

@@ -127,11 +127,11 @@ describe("damage", () => {
   });
 
   test("a segment of an unknown version is kept and reported", async () => {
-    writeFileSync(join(folder, "000000000001.v2.spool"), "from the future");
+    writeFileSync(join(folder, "000000000001.v3.spool"), "from the future");
     const spool = await open();
     await append(spool, 0);
     expect(await recordsIn(spool)).toEqual([recordText(0)]);
-    expect([readdirSync(folder), troubles]).toEqual([["000000000001.v2.spool"], ["version"]]);
+    expect([readdirSync(folder), troubles]).toEqual([["000000000001.v3.spool"], ["version"]]);
   });
 
   test("a segment that cannot be read is kept, and holds up no other", async () => {

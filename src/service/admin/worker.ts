@@ -2,17 +2,15 @@ import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { messageOf } from "../../errors.js";
 import { createLog } from "../../log.js";
 import type { Database } from "../../store/connection/database.js";
-import { openDatabase } from "../../store/connection/open.js";
+import { openDatabaseToServe } from "../../store/connection/open.js";
 import { DatabaseUnavailable } from "../../store/connection/unavailable.js";
 import { migrate } from "../../store/schema/migrate.js";
 import { databaseApp } from "./database-app.js";
 import { type Order, type SentReply, type SentRequest, type ThreadSettings, unpacked } from "./messages.js";
 
-const CLOSE_WITHIN_MS = 3000;
-
 const port = parentPort as MessagePort;
 const settings = workerData as ThreadSettings;
-const database = migratedFirst(openDatabase(settings.config, CLOSE_WITHIN_MS));
+const database = migratedFirst(openDatabaseToServe(settings.config));
 const log = await createLog(settings.logLevel, settings.isTerminal);
 const app = databaseApp({ currentConfig: () => unpacked(settings.config), proxyUrl: settings.proxyUrl, database, log });
 
