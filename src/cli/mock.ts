@@ -6,6 +6,9 @@ import type { MockOptions } from "../mock/server.js";
 
 const DAY_MS = 86_400_000;
 
+type Accuracies = [model: string, accuracy: number][];
+type Flags = MockOptions & { accuracy?: Accuracies; noise?: number };
+
 export function mockCommand(): Command {
   return new Command("mock")
     .description("run a stand-in upstream for every format, with seeded answers")
@@ -16,12 +19,19 @@ export function mockCommand(): Command {
     .option("--latency-ms <ms>", "wait before each answer", integerIn(0, DAY_MS))
     .option("--event-gap-ms <ms>", "wait between the events of a chat stream", integerIn(0, DAY_MS))
     .option("--error-rate <share>", "share of calls that fail, from 0 to 1", share)
-    .option("--error-status <code>", "status of those failures (default: 500)", integerIn(400, 599))
+    .option(
+      "--error-status <code>",
+      "status of those failures; 200 puts the error inside a 200 (default: 500)",
+      errorStatus,
+    )
+    .option("--accuracy <model=share>", "make a model right this often, such as laya=0.9; may be repeated", accuracies)
+    .option("--noise <share>", "share of questions that those models answer afresh each time", share)
     .option("--reax-version <1|2>", "REAX response to send (default: 1)", integerIn(1, 2))
     .option("--reax-caller-key <file>", "Ed25519 public key (PEM) that must have signed each REAX call", publicKeyIn)
-    .action(async (options: MockOptions) => {
+    .action(async ({ accuracy = [], noise, ...options }: Flags) => {
+      const models = Object.fromEntries(accuracy.map(([model, accuracy]) => [model, { accuracy, noise }]));
       const { startMock } = await import("../mock/server.js");
-      const { url } = await startMock(options);
+      const { url } = await startMock({ ...options, models });
       console.log(`Mock upstream at ${url}. Its answers are made up.`);
       console.log(`Put decilog in front of it: decilog serve --upstream ${url}`);
     });
@@ -37,6 +47,16 @@ function integerIn(least: number, most: number): (text: string) => number {
 function share(text: string): number {
   if (text.trim() && Number(text) >= 0 && Number(text) <= 1) return Number(text);
   throw new InvalidArgumentError("Expected a number from 0 to 1, such as 0.05.");
+}
+
+function errorStatus(text: string): number {
+  return text === "200" ? 200 : integerIn(400, 599)(text);
+}
+
+function accuracies(text: string, earlier: Accuracies = []): Accuracies {
+  const [, model, value] = /^(.+)=(.+)$/.exec(text) ?? [];
+  if (!model || !value) throw new InvalidArgumentError("Expected a model and a share, such as laya=0.9.");
+  return [...earlier, [model, share(value)]];
 }
 
 function publicKeyIn(file: string): KeyObject {

@@ -1,11 +1,14 @@
 import { messageOf } from "../errors.js";
 import { decisionId, MAX_QUESTIONS, mintRequestId } from "../record/ids.js";
-import { Endpoint } from "./post.js";
+import { asAction } from "./actions.js";
+import { type Actions, Endpoint } from "./post.js";
 import { type QueueOptions, SendQueue } from "./queue.js";
 import { countAnswered, countAsked, snapshot } from "./snapshot.js";
 import type { Client, ClientOptions, Drop, Exchange, Ids, InstrumentOptions } from "./types.js";
 
-export type { Client, ClientOptions, Drop, Exchange, Ids, InstrumentOptions, Outcome } from "./types.js";
+export type { Action } from "../record/types.js";
+export { actionIn } from "./actions.js";
+export type { Client, ClientOptions, Drop, Exchange, Ids, InstrumentOptions, Outcome, ReplyHeaders } from "./types.js";
 
 const WARNING_INTERVAL_MS = 60_000;
 
@@ -16,6 +19,7 @@ type Finish = (answered: Answered) => Ids;
 /** Records calls that the proxy cannot see, and their outcomes. */
 export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDrop = warner() }: ClientOptions): Client {
   const idsByResult = new WeakMap<object, Ids>();
+  const actionsByIds = new WeakMap<object, Promise<Actions | undefined>>();
   const stamp = stamper();
   let dropped = 0;
 
@@ -51,15 +55,17 @@ export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDro
   });
 
   /** Snapshots the request now, and gives the function that queues it with its response. */
-  function begin({ format = "systemone", request_id = mintRequestId(Date.now()), ...asked }: Asked): Finish {
+  function begin({ format = "systemone", ts, request_id = mintRequestId(timeOf(ts)), ...asked }: Asked): Finish {
     const head = snapshot({ format, request_id, ...withTextReference(asked) });
     const questionCount = countAsked(JSON.parse(head).request);
     return (answered) => {
       const tail = snapshot({ ...answered, response: answered.response ?? null });
       const length = Math.min(questionCount ?? countAnswered(format, JSON.parse(tail).response), MAX_QUESTIONS);
       const decision_ids = Array.from({ length }, (_, position) => decisionId(request_id, position));
-      exchanges.add(`${head.slice(0, -1)},${tail.slice(1)}`);
-      return { request_id, decision_ids };
+      const ids = { request_id, decision_ids };
+      const json = `${head.slice(0, -1)},${tail.slice(1)}`;
+      actionsByIds.set(ids, new Promise((settle) => exchanges.add({ json, settle })));
+      return ids;
     };
   }
 
@@ -93,22 +99,21 @@ export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDro
 
     idsOf: (result) => idsByResult.get(result),
 
+    async actionOf(call, question, timeoutMs = 1000) {
+      const answered = actionsByIds.get(idsByResult.get(call) ?? call);
+      return asAction(answered && (await within(timeoutMs, answered))?.[question]);
+    },
+
     outcome(outcome) {
       guarded("outcome", () => {
         // The time tells a label that was changed and changed back from a repeat; an id of the app's own does too.
         const observed_at = outcome.observed_at ?? (outcome.outcome_id === undefined ? stamp() : undefined);
-        outcomes.add(snapshot({ ...withTextReference(outcome), observed_at }));
+        outcomes.add({ json: snapshot({ ...withTextReference(outcome), observed_at }) });
       });
     },
 
-    flush(timeoutMs = 5000) {
-      return new Promise((resolve) => {
-        const timer = setTimeout(resolve, Math.min(timeoutMs, 2 ** 31 - 1), false);
-        void Promise.all([exchanges.hurry(), outcomes.hurry()]).then(() => {
-          clearTimeout(timer);
-          resolve(true);
-        });
-      });
+    async flush(timeoutMs = 5000) {
+      return (await within(timeoutMs, Promise.all([exchanges.hurry(), outcomes.hurry()]))) !== undefined;
     },
 
     get dropped() {
@@ -118,14 +123,29 @@ export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDro
 }
 
 function askedBy<Args extends [object, ...unknown[]]>(args: Args, options: InstrumentOptions<Args>): Asked {
-  const { format, model, tags, external_ref } = options;
+  const { format, model, upstream, tags, external_ref } = options;
   return {
     format,
     model,
+    upstream,
     request: args[0],
     tags: typeof tags === "function" ? tags(...args) : tags,
     external_ref: typeof external_ref === "function" ? external_ref(...args) : external_ref,
   };
+}
+
+function timeOf(ts: Exchange["ts"]): number {
+  const time = ts == null ? Date.now() : new Date(ts).getTime();
+  if (!(time >= 0)) throw new RangeError("ts is not a time");
+  return time;
+}
+
+/** Undefined if the time runs out first. */
+function within<T>(timeoutMs: number, result: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, Math.min(timeoutMs, 2 ** 31 - 1), undefined);
+    void result.then(resolve).then(() => clearTimeout(timer));
+  });
 }
 
 /** An order number is often a number, and decilog would turn the whole record down for it. */

@@ -8,8 +8,10 @@ const CONNECT_TIMEOUT_MS = 2000;
 const SILENCE_TIMEOUT_MS = 30_000;
 const WORTH_RETRYING = new Set([408, 429, 502, 503, 504]);
 
+export type Actions = Record<string, unknown>;
+
 export type Delivery =
-  | { state: "accepted"; rejected: string[] }
+  | { state: "accepted"; rejected: string[]; actions?: Actions }
   | { state: "refused"; message: string }
   | { state: "later"; message: string; retryAfterMs: number };
 
@@ -57,13 +59,15 @@ export class Endpoint {
 interface ReplyBody {
   error?: { message?: string };
   rejected?: { message: string }[];
+  actions?: Actions;
 }
 
 function deliveryOf({ statusCode: status = 0, headers }: http.IncomingMessage, body: string): Delivery {
   const reply = parse(body);
   // Another server's 200, such as a sign-in page, has recorded nothing.
-  if (status < 300 && reply)
-    return { state: "accepted", rejected: reply.rejected?.map(({ message }) => message) ?? [] };
+  if (status < 300 && reply) {
+    return { state: "accepted", rejected: reply.rejected?.map(({ message }) => message) ?? [], actions: reply.actions };
+  }
   const message = `HTTP ${status}: ${reply?.error?.message ?? "is the url decilog's admin port?"}`;
   if (!WORTH_RETRYING.has(status)) return { state: "refused", message };
   return { state: "later", message, retryAfterMs: Number(headers["retry-after"]) * 1000 || 0 };

@@ -1,9 +1,15 @@
-import type { Endpoint } from "./post.js";
+import type { Actions, Endpoint } from "./post.js";
 import type { Drop } from "./types.js";
 
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 10_000;
 const EXIT_PATIENCE_MS = 2000;
+
+interface Item {
+  json: string;
+  /** Called once decilog has answered, or the queue has no room. */
+  settle?(actions?: Actions): void;
+}
 
 export interface QueueOptions {
   endpoint: Endpoint;
@@ -19,9 +25,9 @@ export interface QueueOptions {
  * It never keeps a process alive, except to go on sending while that works.
  */
 export class SendQueue {
-  #newest: string[] = [];
+  #newest: Item[] = [];
   /** Reversed, so that the next to send is the last. */
-  #oldest: string[] = [];
+  #oldest: Item[] = [];
   /** These two include what is in flight. */
   #count = 0;
   #bytes = 0;
@@ -32,14 +38,15 @@ export class SendQueue {
 
   constructor(private readonly options: QueueOptions) {}
 
-  add(item: string): void {
-    if (this.#bytes + item.length > this.options.maxBytes) {
+  add(item: Item): void {
+    if (this.#bytes + item.json.length > this.options.maxBytes) {
       this.options.report("queue_full", 1, this.#explain(`the queue holds at most ${this.options.maxBytes} bytes`));
+      item.settle?.();
       return;
     }
     this.#newest.push(item);
     this.#count += 1;
-    this.#bytes += item.length;
+    this.#bytes += item.json.length;
     this.#draining ??= this.#drain();
   }
 
@@ -71,15 +78,15 @@ export class SendQueue {
     this.#exitTimer = this.#draining = undefined;
   }
 
-  #take(): string[] {
+  #take(): Item[] {
     if (this.#oldest.length === 0) [this.#oldest, this.#newest] = [this.#newest.reverse(), []];
     return this.#oldest.splice(-this.options.itemsAPost).reverse();
   }
 
   /** Gives the least wait before a retry, or `undefined` when the batch is done with. */
-  async #send(batch: string[]): Promise<number | undefined> {
+  async #send(batch: Item[]): Promise<number | undefined> {
     const { endpoint, bodyOf, report } = this.options;
-    const delivery = await endpoint.post(bodyOf(batch));
+    const delivery = await endpoint.post(bodyOf(batch.map(({ json }) => json)));
     if (delivery.state === "later") {
       this.#lastFailure = delivery.message;
       this.#oldest.push(...batch.reverse());
@@ -87,7 +94,10 @@ export class SendQueue {
     }
     this.#lastFailure = "";
     this.#count -= batch.length;
-    for (const item of batch) this.#bytes -= item.length;
+    for (const { json, settle } of batch) {
+      this.#bytes -= json.length;
+      settle?.(delivery.state === "accepted" ? delivery.actions : undefined);
+    }
     if (delivery.state === "refused") report("rejected", batch.length, delivery.message);
     else for (const message of delivery.rejected) report("rejected", 1, message);
     return undefined;

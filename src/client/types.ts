@@ -1,4 +1,10 @@
 import type { FormatName } from "../formats/index.js";
+import type { Action } from "../record/types.js";
+
+type HeaderValues = { get(name: string): unknown } | Record<string, unknown>;
+
+/** A response of any HTTP client, its headers, or the one header's value. */
+export type ReplyHeaders = { headers?: HeaderValues | undefined } | HeaderValues | string | null | undefined;
 
 export interface ClientOptions {
   /** decilog's admin port, such as `http://127.0.0.1:8801`. */
@@ -29,6 +35,10 @@ export interface Exchange {
   response: object | string;
   /** `<repository>@<revision>`. Required with bare answers. */
   model?: string;
+  /** When the call was made, if not now. */
+  ts?: Date | string;
+  /** The configured upstream that answered, whose prices then apply. */
+  upstream?: string;
   latency_ms?: number;
   tags?: Record<string, string>;
   external_ref?: string;
@@ -43,7 +53,7 @@ export interface Ids {
 
 type FromArguments<Args extends unknown[], Value> = Value | ((...args: Args) => Value | undefined);
 
-export interface InstrumentOptions<Args extends unknown[]> extends Pick<Exchange, "format" | "model"> {
+export interface InstrumentOptions<Args extends unknown[]> extends Pick<Exchange, "format" | "model" | "upstream"> {
   tags?: FromArguments<Args, Record<string, string>>;
   external_ref?: FromArguments<Args, string>;
 }
@@ -56,7 +66,7 @@ export type Outcome = ({ decision_id: string } | { external_ref: string; questio
   observed_at?: string | Date;
 };
 
-/** No method throws or waits for the network, except that `flush` waits when awaited. */
+/** No method throws or waits for the network, except that `actionOf` and `flush` wait when awaited. */
 export interface Client {
   /** Queues a call as it is now, and gives the ids that it will be stored under. */
   logExchange(exchange: Exchange): Ids;
@@ -67,6 +77,11 @@ export interface Client {
   ): (...args: Args) => Result;
   /** The ids of the latest instrumented call that gave this very object. */
   idsOf(result: object): Ids | undefined;
+  /**
+   * What the gate said of a question, given the result of an instrumented call or the ids from `logExchange`. It is
+   * `review` if decilog has not answered within `timeoutMs` (default 1000).
+   */
+  actionOf(call: object, question: string, timeoutMs?: number): Promise<Action>;
   outcome(outcome: Outcome): void;
   /** Tries now to send what is queued. False if some still waits after `timeoutMs` (default 5000); it stays queued. */
   flush(timeoutMs?: number): Promise<boolean>;

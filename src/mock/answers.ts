@@ -1,17 +1,8 @@
 import { crc32 } from "node:zlib";
 import type { Json, JsonObject } from "../formats/json.js";
+import { answerOfQuality, truthOf } from "./quality.js";
+import { seededRandom } from "./random.js";
 import { type MockCall, type MockQuestion, Refusal } from "./types.js";
-
-/** A repeatable stream of numbers in (0, 1): a counter through MurmurHash3's finaliser. */
-export function seededRandom(seed: number): () => number {
-  let counter = seed;
-  return () => {
-    counter = (counter + 0x9e3779b9) | 0;
-    let bits = Math.imul(counter ^ (counter >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return (((bits ^ (bits >>> 16)) >>> 0) + 0.5) / 2 ** 32;
-  };
-}
 
 export interface Answer {
   probabilities: number[];
@@ -24,16 +15,23 @@ export interface Answer {
 
 /** Gives the function that answers each question of one call, or refuses it with `undefined`. */
 export function answerer(
-  { settings }: MockCall,
+  { settings, body, chance }: MockCall,
   call: { state: Json | undefined; model: string },
   decimals: number,
 ): (question: MockQuestion) => Answer | undefined {
   const callSeed = crc32(JSON.stringify([settings.seed, call.model, call.state]));
+  const quality = settings.models?.[call.model] ?? settings.models?.[requestedModel(body, "")];
+  const seeded = (question: MockQuestion): number[] => {
+    if (!quality) return draw(question.size, crc32(JSON.stringify(question), callSeed));
+    const { state } = call;
+    const truth = (settings.truthOf ?? truthOf)(question, state);
+    return answerOfQuality(quality, { question, state, truth }, crc32(call.model, settings.seed), chance);
+  };
   const scale = 10 ** decimals;
   return (question) => {
     const given = settings.answer?.(question, call);
     if (given === "refusal") return undefined;
-    const shares = given ?? draw(question.size, crc32(JSON.stringify(question), callSeed));
+    const shares = given ?? seeded(question);
     const probabilities = roundKeepingSum(shares, scale);
     const confidence = probabilities.reduce((most, probability) => Math.max(most, probability), 0);
     const score = probabilities.reduce((sum, probability, level) => sum + probability * level, 0);
@@ -89,3 +87,4 @@ export function requestedModel(body: JsonObject, fallback: string): string {
 export function tokensIn(value: Json | undefined): number {
   return Math.ceil(JSON.stringify(value ?? "").length / 4);
 }
+export { seededRandom };

@@ -1,7 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import { brotliDecompressSync, unzipSync } from "node:zlib";
 import { messageOf } from "../errors.js";
-import { decodeBody } from "../formats/body/decode.js";
-import { isMultipart, requestPart } from "../formats/body/multipart.js";
 import type { JsonObject } from "../formats/json.js";
 import { objectAt } from "./answers.js";
 import { Refusal } from "./types.js";
@@ -22,12 +21,35 @@ export async function readBytes(request: IncomingMessage): Promise<Buffer> {
 
 export async function readBody(bytes: Buffer, headers: IncomingHttpHeaders): Promise<JsonObject> {
   try {
-    const decoded = await decodeBody(bytes, headers["content-encoding"], MAX_BYTES);
-    const contentType = headers["content-type"];
-    const json = isMultipart(contentType) ? (await requestPart(decoded, contentType)).json : decoded;
-    return objectAt(JSON.parse(new TextDecoder().decode(json)), "the body");
+    const body = await decoded(bytes, headers["content-encoding"]);
+    const type = headers["content-type"];
+    const text = type?.startsWith("multipart/") ? await requestPart(body, type) : new TextDecoder().decode(body);
+    return objectAt(parsed(text), "the body");
   } catch (error) {
     // A parser's message quotes the body.
     throw new Refusal(400, error instanceof SyntaxError ? "the body is not JSON" : messageOf(error));
+  }
+}
+
+async function requestPart(body: Uint8Array, type: string): Promise<string> {
+  const part = (await new Response(body, { headers: { "content-type": type } }).formData()).get("request") ?? "";
+  return typeof part === "string" ? part : part.text();
+}
+
+async function decoded(bytes: Buffer, coding = "identity"): Promise<Uint8Array> {
+  if (coding === "identity") return bytes;
+  if (coding !== "zstd")
+    return (coding === "br" ? brotliDecompressSync : unzipSync)(bytes, { maxOutputLength: MAX_BYTES });
+  const decoder = new (await import("zstddec")).ZSTDDecoder();
+  await decoder.init();
+  return decoder.decode(bytes, MAX_BYTES);
+}
+
+/** Vendors whose servers are in Python take NaN and Infinity, as its JSON does. */
+function parsed(text: string): JsonObject {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return JSON.parse(text.replace(/(?<=[:,[]\s*)(NaN|-?Infinity)\b/g, "null"));
   }
 }

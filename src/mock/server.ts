@@ -4,8 +4,8 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../errors.js";
-import { seededRandom } from "./answers.js";
 import { typesafe } from "./formats/systemone.js";
+import { seededRandom } from "./random.js";
 import { readBody, readBytes } from "./read-body.js";
 import { formatAt, sideRoute } from "./routes.js";
 import { type Bill, type MockFormat, type MockReply, type MockSettings, Refusal } from "./types.js";
@@ -23,8 +23,8 @@ export interface Mock {
   server: Server;
   /** Verifies its REAX responses. */
   publicKey: KeyObject;
-  /** Totals over the calls it has answered, priced by its own arithmetic. */
-  billed: Bill & { calls: number };
+  /** Its totals so far, priced by its own arithmetic. */
+  bill(): Bill;
   configure(changes: Partial<MockSettings>): void;
   close(): Promise<void>;
 }
@@ -34,7 +34,7 @@ export async function startMock({ port = 0, host = "127.0.0.1", ...given }: Mock
   let settings = { ...DEFAULTS, ...given };
   const random = seededRandom(settings.seed);
   const { publicKey, privateKey: signingKey } = generateKeyPairSync("ed25519");
-  const billed = { calls: 0, decisions: 0, inputTokens: 0, outputTokens: 0, usd: 0 };
+  const billed: Bill = { calls: 0, failures: 0, decisions: 0, inputTokens: 0, outputTokens: 0, usd: 0 };
 
   async function replyTo(request: IncomingMessage): Promise<MockReply> {
     const { headers, method } = request;
@@ -43,18 +43,21 @@ export async function startMock({ port = 0, host = "127.0.0.1", ...given }: Mock
     let format: MockFormat | undefined;
     try {
       const bytes = await readBytes(request);
+      if (path === "/mock/bill") return { body: billed };
       const side = sideRoute(path, id, headers["x-reef-scenario"]);
-      if (side) return { body: side };
+      if (side) return side;
       format = method === "POST" ? formatAt(path, {}) : undefined;
       if (!format) throw new Refusal(404, `The mock has no route ${method} ${path}`);
       const body = await readBody(bytes, headers);
       format = formatAt(path, body) ?? format;
-      const call = { headers, bytes, body, id, settings, signingKey };
+      const call = { path, headers, bytes, body, id, settings, signingKey, chance: random };
       if (call.settings.latencyMs > 0) await sleep(call.settings.latencyMs);
       if (random() < call.settings.errorRate) throw new Refusal(call.settings.errorStatus, "The mock was set to fail");
       return format.answer(call);
     } catch (error) {
       const status = error instanceof Refusal ? error.status : 500;
+      if (method === "POST") billed.failures++;
+      if (status === 200) return { body: { error: { code: 502, message: messageOf(error) } }, bill: {} };
       const body = (format ?? typesafe).errorBody(messageOf(error), status, id);
       return { status, body, headers: status === 429 || status === 503 ? { "retry-after": "1" } : {} };
     }
@@ -81,7 +84,7 @@ export async function startMock({ port = 0, host = "127.0.0.1", ...given }: Mock
     url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     server,
     publicKey,
-    billed,
+    bill: () => ({ ...billed }),
     configure(changes) {
       settings = { ...settings, ...changes };
     },
@@ -100,7 +103,11 @@ async function send(response: ServerResponse, reply: MockReply, eventGapMs: numb
     response.writeHead(reply.status ?? 200, headers).end(text);
     return;
   }
-  response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-cache", ...reply.headers });
+  response.writeHead(200, {
+    "content-type": reply.contentType ?? "text/event-stream",
+    "cache-control": "no-cache",
+    ...reply.headers,
+  });
   for (const event of reply.events) {
     if (response.destroyed) return;
     response.write(event);

@@ -12,13 +12,20 @@ export interface MockQuestion {
 }
 
 /**
- * One probability per option or level (a noul uses the first alone), sent without a check. Only OpenAI's format can
- * refuse: the others leave the question unanswered. `undefined` takes the seeded answer.
+ * One probability per option or level (a noul uses the first alone), sent without a check. OpenAI's and Vercel's
+ * formats refuse: the others leave the question unanswered. `undefined` takes the seeded answer.
  */
 type AnswerHook = (
   question: MockQuestion,
   call: { state: Json | undefined; model: string },
 ) => number[] | "refusal" | undefined;
+
+export interface ModelQuality {
+  /** The share of its answers that are true. It is never worse than a blind guess. */
+  accuracy: number;
+  /** The share of questions that it answers afresh, so that it may disagree with itself. */
+  noise?: number;
+}
 
 export interface MockSettings {
   /** With one seed, the same state and question always get the same answer. */
@@ -26,18 +33,23 @@ export interface MockSettings {
   latencyMs: number;
   /** The pause between the events of a chat stream. */
   eventGapMs: number;
-  /** The share of model calls that fail with `errorStatus`. */
+  /** The share of model calls that fail with `errorStatus`. A status of 200 puts the error inside a 200. */
   errorRate: number;
   errorStatus: number;
   /** The served model. Absent: what the vendor would answer with. */
   model?: string;
   answer?: AnswerHook;
+  /** By served or requested name. Any other model answers at random. */
+  models?: Record<string, ModelQuality>;
+  /** The index of the true answer. For a noul, 0 is true. */
+  truthOf?(question: MockQuestion, state: Json | undefined): number;
   reaxVersion: 1 | 2;
   /** When set, a REAX call must carry both of this caller's signatures. */
   reaxCallerKey?: KeyObject;
 }
 
 export interface MockCall {
+  path: string;
   headers: IncomingHttpHeaders;
   /** The body as it was on the wire. */
   bytes: Buffer;
@@ -46,9 +58,15 @@ export interface MockCall {
   id: string;
   settings: MockSettings;
   signingKey: KeyObject;
+  /** The next of the mock's own random numbers. */
+  chance(): number;
 }
 
 export interface Bill {
+  /** Those answered 2xx, but for the free ones. */
+  calls: number;
+  /** The POSTs that it failed, with a status or inside a 200. */
+  failures: number;
   decisions: number;
   inputTokens: number;
   outputTokens: number;
@@ -57,7 +75,7 @@ export interface Bill {
 
 export type MockReply = { status?: number; headers?: Record<string, string>; bill?: Partial<Bill> } & (
   | { body: unknown }
-  | { events: string[] }
+  | { events: string[]; contentType?: string }
 );
 
 export interface MockFormat {

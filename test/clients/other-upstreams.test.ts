@@ -32,10 +32,10 @@ const post = (path, body, headers = {}) =>
 
 /** Runs a call, and checks that its row costs what the mock billed. */
 async function billedAs(ref, call) {
-  const before = mock.billed.usd;
+  const before = mock.bill().usd;
   const result = await call();
   const request = await stack.requestOf(ref);
-  expect(request.cost_usd / (mock.billed.usd - before)).toBeCloseTo(1, 9);
+  expect(request.cost_usd / (mock.bill().usd - before)).toBeCloseTo(1, 9);
   return { result, request };
 }
 

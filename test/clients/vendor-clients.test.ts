@@ -104,10 +104,10 @@ describe("TypeSafe's SDK", () => {
 
   test("asks 900 questions in one billed call, and gets the request's id in place of 900", async () => {
     const questions = Object.fromEntries(many(900, (index) => [`q${index}`, noul(`Is it number ${index}?`)]));
-    const before = mock.billed.calls;
+    const before = mock.bill().calls;
     const client = typesafe(base("typesafe"), { retry: undefined });
     const { response } = await client.systemOne({ state: "x", questions }, { headers: withRef("900") }).withResponse();
-    expect(mock.billed.calls).toBe(before + 1);
+    expect(mock.bill().calls).toBe(before + 1);
     expect(response.headers.has("x-trimset-decision-id")).toBe(false);
     const rows = await stack.decisionsOf("900", 900);
     expect(rows.map((row) => row.question_name)).toEqual(Object.keys(questions));
@@ -185,7 +185,7 @@ test("Vercel's provider sends an image", async () => {
 
 test("with some questions rejected, requests add up to what the mock billed, and decisions to less", async () => {
   mock.configure({ answer: ({ name }) => ({ bad: [0.9, 0.9], skipped: "refusal" })[name] });
-  const before = mock.billed.usd;
+  const before = mock.bill().usd;
   const headers = withRef("bill");
   const options = { a: null, b: null };
   const questions = { good: noul("?"), bad: choice("?", options), skipped: noul("?"), where: { type: "box" } };
@@ -198,7 +198,7 @@ test("with some questions rejected, requests add up to what the mock billed, and
     await openai(base("openai")).decisions.create(request, { headers });
   }
   const total = (rows) => rows.reduce((sum, row) => sum + row.cost_usd, 0);
-  const billed = mock.billed.usd - before;
+  const billed = mock.bill().usd - before;
   expect(total(await stack.rows(20, "select cost_usd from requests where external_ref = 'bill'")) / billed).toBeCloseTo(
     1,
     9,

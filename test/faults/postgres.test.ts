@@ -32,7 +32,7 @@ describe.skipIf(!hasPostgres).concurrent("every call is answered and stored once
     }
     await rig.traffic.more(20);
 
-    expect(await rig.settle()).toMatchObject({ ...NOTHING_LOST, stored: rig.mock.billed.decisions });
+    expect(await rig.settle()).toMatchObject({ ...NOTHING_LOST, stored: rig.mock.bill().decisions });
     expect(rig.traffic.failures).toBe(0);
     expect(rig.decilog.output()).toMatch(/records wait on disk.*takes writes again/s);
     expect(rig.decilog.output()).not.toContain(new URL(rig.created.url).password);

@@ -69,7 +69,7 @@ test("about the set share of calls fail, and only the others are billed", async 
   const failed = replies.filter((reply) => reply.status === 429);
   expect(Math.abs(failed.length - 30)).toBeLessThan(12);
   expect(failed[0].headers.get("retry-after")).toBe("1");
-  expect(mock.billed).toMatchObject({ calls: 100 - failed.length, decisions: 3 * (100 - failed.length) });
+  expect(mock.bill()).toMatchObject({ calls: 100 - failed.length, decisions: 3 * (100 - failed.length) });
 });
 
 test("it waits as long as it is told", async () => {

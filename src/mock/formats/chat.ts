@@ -1,16 +1,18 @@
-import { listAt, objectAt, requestedModel, tokensIn } from "../answers.js";
+import { objectAt } from "../answers.js";
+import { readChat, sse, TEXT, WORDS } from "../chat.js";
 import type { Bill, MockCall, MockFormat, MockReply } from "../types.js";
 import { openai } from "./openai.js";
-
-const WORDS = ["This", " reply", " comes", " from", " the", " mock."];
-const TEXT = WORDS.join("");
-const USD_PER_MILLION = { input: 3, cached: 0.3, output: 15 };
 
 /** OpenAI's chat completions, with Reef's receipt. */
 export const chatCompletions: MockFormat = {
   answer(call) {
     const { model, fresh, cached, bill } = readChat(call);
-    const head = { id: `chatcmpl-${call.id}`, created: Math.floor(Date.now() / 1000), model };
+    const head = {
+      id: `chatcmpl-${call.id}`,
+      created: Math.floor(Date.now() / 1000),
+      model,
+      service_tier: call.body.service_tier,
+    };
     const usage = {
       prompt_tokens: fresh + cached,
       prompt_tokens_details: { cached_tokens: cached },
@@ -56,27 +58,15 @@ export const messages: MockFormat = {
       { type: "message_delta", delta: end, usage: output },
       { type: "message_stop", reef: { agent_record_id: call.id } },
     ];
-    return { events: events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`), bill };
+    return { events: events.map(sse), bill };
   },
   errorBody: (message) => ({ type: "error", error: { type: "api_error", message } }),
 };
 
 export const countTokens: MockFormat = {
-  answer: (call) => plainReply(call, { input_tokens: readChat(call).bill.inputTokens }, {}),
+  answer: (call) => ({ body: { input_tokens: readChat(call).bill.inputTokens } }),
   errorBody: messages.errorBody,
 };
-
-/** The system prompt counts as cached. */
-function readChat({ body, settings }: MockCall): { model: string; fresh: number; cached: number; bill: Partial<Bill> } {
-  const turns = listAt(body.messages, "messages").map((turn) => objectAt(turn, "each of messages"));
-  const system = body.system ?? turns.find((turn) => turn.role === "system")?.content;
-  const cached = system === undefined ? 0 : tokensIn(system);
-  const fresh = tokensIn(turns.filter((turn) => turn.role !== "system"));
-  const usd =
-    (fresh * USD_PER_MILLION.input + cached * USD_PER_MILLION.cached + WORDS.length * USD_PER_MILLION.output) / 1e6;
-  const bill = { inputTokens: fresh + cached, outputTokens: WORDS.length, usd };
-  return { model: settings.model ?? requestedModel(body, "chat-1"), fresh, cached, bill };
-}
 
 function plainReply(call: MockCall, body: unknown, bill: Partial<Bill>): MockReply {
   return { headers: { "x-reef-agent-record-id": call.id }, body, bill };
