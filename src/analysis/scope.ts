@@ -11,7 +11,7 @@ export interface Stepped {
 }
 
 export interface OfQuestion extends Period {
-  /** A name or an id. */
+  /** A name, a family or an id. */
   question: string;
   /** The served model. */
   model?: string;
@@ -19,7 +19,11 @@ export interface OfQuestion extends Period {
 
 /** The part of a question that one row of figures is about. */
 export interface Section {
+  /** A hash of the other four. */
+  section: string;
   project: string;
+  question_name: string | null;
+  /** It starts with `p_` where wordings are pooled. */
   question_id: string;
   model_served: string | null;
 }

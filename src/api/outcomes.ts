@@ -1,26 +1,19 @@
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
-import { storeOutcomes } from "../analysis/outcomes/store-outcomes.js";
+import { createOutcomeQueue } from "../analysis/outcomes/outcome-queue.js";
+import { MAX_OUTCOMES } from "../analysis/outcomes/read-outcome.js";
+import type { Config } from "../config/types.js";
 import { messageOf } from "../errors.js";
 import type { Database } from "../store/connection/database.js";
 import { type AdminEnv, requireScope } from "./auth.js";
 import { ApiError } from "./errors.js";
 
-const MAX_OUTCOMES = 1000;
-const MAX_BODY_MIB = 4;
-
-export function outcomesRoutes(database: Database): Hono<AdminEnv> {
-  const withinLimit = bodyLimit({
-    maxSize: MAX_BODY_MIB * 1024 * 1024,
-    onError: () => {
-      throw new ApiError(413, "body_too_large", `the body is past the limit of ${MAX_BODY_MIB} MiB`);
-    },
-  });
-  return new Hono<AdminEnv>().post("/v1/outcomes", requireScope("write"), withinLimit, async (context) => {
+export function outcomesRoutes(database: Database, currentConfig: () => Config): Hono<AdminEnv> {
+  const store = createOutcomeQueue(database, currentConfig);
+  return new Hono<AdminEnv>().post("/v1/outcomes", requireScope("write"), async (context) => {
     const body = await context.req.json<unknown>().catch((error) => {
       throw invalid(`the body is not JSON: ${messageOf(error)}`);
     });
-    const result = await storeOutcomes(database, context.get("project"), outcomesIn(body));
+    const result = await store(context.get("project"), outcomesIn(body));
     return context.json(result, result.rejected.length > 0 ? 207 : 200);
   });
 }

@@ -1,4 +1,4 @@
-import { readDrift } from "../analysis/drift/gauge.js";
+import { DRIFT_GAUGES } from "../analysis/drift/gauge.js";
 import { readSignals } from "../analysis/model-changes/latest.js";
 import type { DatabaseGauge } from "./database-gauges.js";
 
@@ -14,12 +14,4 @@ const modelChangeGauge: DatabaseGauge = {
     ]),
 };
 
-const driftGauge: DatabaseGauge = {
-  name: "drift_psi",
-  help: "The last 24 hours of a question against the 7 days before.",
-  labelNames: ["project", "question", "model_requested"],
-  everyMs: 30_000,
-  read: async (database) => (await readDrift(database)).map(({ psi, ...labels }) => [labels, psi]),
-};
-
-export const SIGNAL_GAUGES = [modelChangeGauge, driftGauge];
+export const SIGNAL_GAUGES = [modelChangeGauge, ...DRIFT_GAUGES];

@@ -3,7 +3,7 @@ import type { Json } from "../formats/json.js";
 import type { Definition } from "../formats/types.js";
 import type { IdentifiedQuestion } from "./definition.js";
 
-const shortHash = (text: string): string => hash("sha256", text).slice(0, 32);
+export const shortHash = (text: string): string => hash("sha256", text).slice(0, 32);
 
 /**
  * The question as `wording: hash` stores it: its type and size, and none of its words. An option is its position, with

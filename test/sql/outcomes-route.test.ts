@@ -25,7 +25,10 @@ const batch = (count) => ({ outcomes: Array.from({ length: count }, (_, index) =
 async function post(body, { key = "write", database = db } = {}) {
   const app = new Hono()
     .use(authenticate(() => config))
-    .route("/", outcomesRoutes(database))
+    .route(
+      "/",
+      outcomesRoutes(database, () => config),
+    )
     .onError((error, context) => errorReply(error, context, console));
   const reply = await app.request("/v1/outcomes", {
     method: "POST",
@@ -61,7 +64,6 @@ test.each([
   [400, "one outcome or", [outcome()]],
   [400, "must be an array", { outcomes: outcome() }],
   [400, "at most 1000", batch(1001)],
-  [413, "4 MiB", " ".repeat(4 * 1024 * 1024 + 1)],
 ])("%i: %s", async (status, cause, body) => {
   expect(await post(body)).toMatchObject({ status, body: { error: { message: expect.stringContaining(cause) } } });
   expect(await db.count("outcomes")).toBe(0);

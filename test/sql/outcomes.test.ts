@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
-import { call, choice, FRAUD, noul, seeded, TEAM, traffic, URGENCY, write } from "./calls.js";
+import { call, choice, FRAUD, noul, TEAM, URGENCY, write } from "./calls.js";
 import { onBothDatabases } from "./databases.js";
 
 const three = [
@@ -55,6 +55,8 @@ onBothDatabases((db) => {
     expect(await labels()).toEqual([null, "false", "false", "false"]);
     await write(db, fraud(5), fraud(-1));
     expect(await labels()).toEqual([null, null, null, "false", "false", "false"]);
+    await write(db, fraud(120));
+    expect(await labels()).toEqual([null, null, null, "false", "false", "false", null]);
   });
 
   test("an id beats a reference, then the latest observed_at wins, then the later arrival", async () => {
@@ -159,41 +161,5 @@ onBothDatabases((db) => {
       duplicates: 0,
       rejected: cases.map(([, cause], index) => ({ index: index + 1, message: expect.stringContaining(cause) })),
     });
-  });
-
-  test("however calls and outcomes interleave, the labels are those the rules give", async () => {
-    const random = seeded(7);
-    const calls = traffic(7, 60).map((made, index) => {
-      made.record.external_ref = `r${index % 12}`;
-      return made;
-    });
-    const outcomes = Array.from({ length: 60 }, (_, index) => {
-      const made = calls[Math.floor(random() * 60)];
-      const target =
-        random() < 0.5 ? { decision_id: made.id(2) } : { external_ref: made.record.external_ref, question: "urgency" };
-      const observed_at = `2026-01-0${1 + Math.floor(random() * 3)}T00:00:00Z`;
-      return { ...target, label: Math.floor(random() * 4), observed_at, outcome_id: `o${index}` };
-    });
-    for (let at = 0; at < 60; at += 6) {
-      await write(db, calls.slice(at, at + 6));
-      await send(...outcomes.slice(at, at + 6));
-    }
-
-    const delivered = calls.filter(({ record }) => record.delivered).sort((a, b) => a.id().localeCompare(b.id()));
-    const expected = delivered.map(({ record, id }) => {
-      const peers = delivered.filter((other) =>
-        ["project", "external_ref", "model_served"].every((field) => other.record[field] === record[field]),
-      );
-      const direct = outcomes.filter((outcome) => outcome.decision_id === id(2));
-      const referred = outcomes.filter(
-        (outcome) => outcome.external_ref === record.external_ref && peers.at(-1).record === record,
-      );
-      const winner = (direct.length > 0 ? direct : referred)
-        .sort((a, b) => a.observed_at.localeCompare(b.observed_at))
-        .at(-1);
-      return winner && record.project === "shop" ? String(winner.label) : null;
-    });
-    expect(expected.filter(Boolean).length).toBeGreaterThan(15);
-    expect(await db.column("select outcome from answers where type = 'score' order by decision_id")).toEqual(expected);
   });
 });

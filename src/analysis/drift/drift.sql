@@ -1,76 +1,51 @@
-create or replace function psi(baseline bigint[], recent bigint[]) returns float8 immutable parallel safe
-return (
-  select sum((actual - expected) * ln(actual / expected))
-  from (
-    select (was + 0.5::float8) / sum(was + 0.5::float8) over () as expected,
-      (now + 0.5::float8) / sum(now + 0.5::float8) over () as actual
-    from unnest(baseline, recent) as counts (was, now)
-  ) shares
-);
-comment on function psi is 'The population stability index of two lists of counts, with 0.5 added to each count.';
-
-create or replace function probability_psi(baseline numeric, recent numeric) returns float8 stable strict parallel safe
-return (
-  select psi(array_agg(was), array_agg(now))
-  from (
-    select sum(was)::bigint as was, sum(now)::bigint as now
-    from (
-      select generate_series(0, 9) as tenth, 0 as was, 0 as now
-      union all select coarse_bin(bin_floor(bin), 10), count, 0 from bins(baseline)
-      union all select coarse_bin(bin_floor(bin), 10), 0, count from bins(recent)
-    ) counts
-    group by tenth
-  ) tenths
-);
-comment on function probability_psi is 'PSI of two histograms of probability, over ten equal bins.';
-
-create or replace function answer_psi(baseline numeric, recent numeric) returns float8 stable strict parallel safe
-return (
-  select psi(array_agg(was), array_agg(now))
-  from (
-    select sum(was)::bigint as was, sum(now)::bigint as now
-    from (
-      select null::integer as bin, 0 as was, 0 as now
-      union all select bin, count, 0 from bins(baseline)
-      union all select bin, 0, count from bins(recent)
-    ) counts
-    left join (select bin from bins(baseline) order by count desc, bin limit 9) commonest using (bin)
-    group by commonest.bin
-  ) categories
-);
-comment on function answer_psi is 'PSI of two histograms of answers, over the baseline''s nine commonest and "other".';
-
 create or replace function drift(question text default null, until timestamptz default null, projects text[] default null)
 returns table (
   project text, question_id text, question_name text, model_requested text, baseline_decisions bigint,
-  recent_decisions bigint, probability_psi float8, answer_psi float8, psi float8
+  recent_decisions bigint, probability_psi float8, answer_psi float8, psi float8, shifted boolean, what text, model_served text
 ) stable set jit = off set work_mem = '64MB'
 begin atomic
   with edges as (
-    select ending, period_edge(ending - interval '24 hours', round_up => false) as split
+    select ending, period_edge(ending - interval '24 hours', round_up => false) as split,
+      hour_of(ending - interval '168 hours') + interval '1 hour' as second_day
     from coalesce(until, now()) ending
-  ), windows as (
-    select project, question_id, min(question_name) as question_name, model_alias,
-      coalesce(sum(delivered - refusals) filter (where not recent), 0) as baseline_decisions,
-      coalesce(sum(delivered - refusals) filter (where recent), 0) as recent_decisions,
-      sum(probabilities) filter (where not recent) as baseline_probabilities,
-      sum(probabilities) filter (where recent) as recent_probabilities,
-      sum(answers) filter (where not recent) as baseline_answers,
-      sum(answers) filter (where recent) as recent_answers
+  ), tallies as (
+    select project, question_id, question_name, type, model_alias, model_served, side, sum(delivered) as delivered,
+      sum(delivered - refusals) as answered, sum(probabilities) as probabilities, sum(answers) as answers
     from edges
-    cross join lateral (values (false, ending - interval '192 hours', split), (true, split, ending)) as w (recent, first, last)
-    cross join decision_tallies(first, last, null, projects, question, null)
-    group by project, question_id, model_alias
+    cross join lateral (
+      values ('week ago', ending - interval '192 hours', second_day), ('between', second_day, split), ('recent', split, ending)
+    ) as sides (side, first, last)
+    cross join section_tallies(question, first, last, null, projects, null)
+    group by 1, 2, 3, 4, 5, 6, 7
+  ), windows as (
+    select project, question_id, question_name, type, model_alias, name,
+      (array_agg(model_served order by delivered desc))[1] as model_served,
+      row(sum(delivered), sum(answered), sum(probabilities), sum(answers))::drift_window as counts
+    from tallies
+    join (values ('week ago', 'week ago'), ('week ago', 'baseline'), ('between', 'baseline'), ('recent', 'recent')) parts (side, name)
+      using (side)
+    group by 1, 2, 3, 4, 5, 6
+  ), questions as (
+    select project, question_id, question_name, type, model_alias, (array_agg(model_served order by name <> 'recent'))[1] as model_served,
+      (array_agg(counts) filter (where name = 'baseline'))[1] as baseline,
+      (array_agg(counts) filter (where name = 'recent'))[1] as recent,
+      (array_agg(counts) filter (where name = 'week ago'))[1] as week_ago
+    from windows group by 1, 2, 3, 4, 5
   )
-  select project, question_id, question_name, model_alias, baseline_decisions, recent_decisions,
-    by_probability, by_answer, greatest(by_probability, by_answer)
-  from windows
+  select project, question_id, question_name, model_alias, coalesce((baseline).answered, 0), coalesce((recent).answered, 0),
+    by_probability, by_answer, greatest(by_probability, by_answer), case when is_tested then what is not null end, what, model_served
+  from questions
   left join lateral (
-    select probability_psi(baseline_probabilities, recent_probabilities) as by_probability,
-      answer_psi(baseline_answers, recent_answers) as by_answer
-    where least(baseline_decisions, recent_decisions) >= 500
+    select probability_psi((baseline).probabilities, (recent).probabilities) as by_probability,
+      answer_psi((baseline).answers, (recent).answers) as by_answer
+    where (baseline).answered >= 500 and (recent).answered >= 500
     offset 0
   ) figures on true
-  order by recent_decisions desc, project, question_id, model_alias;
+  left join lateral (
+    select true as is_tested, describe_shift(question_id, type, baseline, recent, week_ago) as what
+    where (baseline).delivered >= 500 and (recent).delivered >= 500
+    offset 0
+  ) shift on true
+  order by 6 desc, project, question_id, model_alias, question_name;
 end;
-comment on function drift is 'The last 24 hours against the 7 days before, for each project, wording and requested model. psi is null unless each holds 500 decisions.';
+comment on function drift is 'The last 24 hours against the 7 days before, for each version of a question and requested model. psi and shifted are null unless each holds 500 decisions.';

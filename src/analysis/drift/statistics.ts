@@ -10,6 +10,11 @@ interface Drift {
   probability_psi: number | null;
   answer_psi: number | null;
   psi: number | null;
+  shifted: boolean | null;
+  /** The shift in words. */
+  what: string | null;
+  /** The busiest of the last 24 hours. */
+  model_served: string | null;
 }
 
 export interface DriftStatistics {

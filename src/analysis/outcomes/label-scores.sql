@@ -1,5 +1,19 @@
+create or replace function option_hash(value text) returns text stable parallel safe
+return left(encode(text_hash(value), 'hex'), 32);
+comment on function option_hash is 'What stands for an option''s text in a project with wording: hash.';
+
+-- Either side may be hashed without the other: projects share definitions, and a project may change its setting.
+create or replace function hidden_label_index(definition jsonb, label jsonb) returns integer stable parallel safe
+return (
+  select place - 1
+  from jsonb_array_elements(definition -> 'options') with ordinality as options (option, place),
+    lateral (select coalesce(option ->> 'hash', option_hash(option ->> 'value')) in (label #>> '{}', option_hash(label #>> '{}'))) h (by_hash)
+  where by_hash or option -> 'value' = label order by by_hash desc, place limit 1
+);
+comment on function hidden_label_index is 'The option that has a label''s hash, or else the one at the position that the label gives.';
+
 create or replace function label_index(type text, definition jsonb, label jsonb) returns integer
-language plpgsql immutable parallel safe as $$
+language plpgsql stable parallel safe as $$
 begin
   if type = 'noul' then
     return case label when 'true' then 0 when 'false' then 1 end;
@@ -8,6 +22,9 @@ begin
       case when label::numeric % 1 = 0 and label::numeric between 0 and jsonb_array_length(definition -> 'levels') - 1
         then label::integer end
     end;
+  end if;
+  if definition ? 'hidden' or label #>> '{}' ~ '^[0-9a-f]{32}$' then
+    return decilog.hidden_label_index(definition, label);
   end if;
   -- The option 1 and the option "1" may both exist; where only one does, either spelling names it.
   return (

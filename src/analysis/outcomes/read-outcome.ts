@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
+import { optionText, questionName } from "../../record/names.js";
 import { clipped, storable } from "../../record/text.js";
 
-const MAX_NAME_CHARACTERS = 128;
+export const MAX_OUTCOMES = 1000;
 const MAX_TEXT_CHARACTERS = 256;
 const MAX_LABEL_CHARACTERS = 10_000;
 
@@ -16,30 +17,35 @@ const text = z
 const DECISION_ID = "must be an id from X-Trimset-Decision-Id";
 const TIME = "must be a time with a zone, such as 2026-03-01T12:00:00Z";
 
-const sentOutcome = z
+export const outcomeSchema = z
   .strictObject(
     {
-      label: z.union([z.boolean(), z.number(), z.string().max(MAX_LABEL_CHARACTERS, "is too long for an option")], {
-        error: "must be a boolean for a noul, the option for a choice, or the level's index for a score",
-      }),
+      label: z
+        .union([z.boolean(), z.number(), z.string().max(MAX_LABEL_CHARACTERS, "is too long for an option")], {
+          error: "must be a boolean for a noul, the option for a choice, or the level's index for a score",
+        })
+        .describe("A boolean for a noul, the option for a choice, the level's index from 0 for a score."),
       decision_id: z
         .guid({ error: DECISION_ID })
         .refine((id) => !id.endsWith("0000"), `${DECISION_ID}; this one ends in 0000, as a request id does`)
         .toLowerCase()
-        .nullish(),
-      external_ref: text.nullish(),
+        .nullish()
+        .describe("The decision, from X-Trimset-Decision-Id."),
+      external_ref: text.nullish().describe("With question, in place of decision_id."),
       // Cut as a decision's name is, so that a long one still matches.
       question: z
         .string({ error: "must be a question's name or id" })
-        .transform((name) => clipped(name, MAX_NAME_CHARACTERS))
-        .nullish(),
-      outcome_id: text.nullish(),
-      source: text.nullish(),
+        .transform(questionName)
+        .nullish()
+        .describe("A question's name, family or id."),
+      outcome_id: text.nullish().describe("Default: a hash of the fields sent."),
+      source: text.nullish().describe("Where the label came from. The source random marks a random sample."),
       // Postgres knows no year 0 and no zone beyond 15:59.
       observed_at: z.iso
         .datetime({ offset: true, error: TIME })
         .refine((time) => !/^0000|[+-](1[6-9]|2\d):\d\d$/.test(time), TIME)
-        .nullish(),
+        .nullish()
+        .describe("When the truth became known. Default: the outcome's arrival."),
       schema: z.literal("outcome/1", { error: 'must be "outcome/1"' }).nullish(),
     },
     {
@@ -54,15 +60,21 @@ const sentOutcome = z
     "an outcome needs a decision_id, or an external_ref with a question",
   );
 
-export type Outcome = z.output<typeof sentOutcome> & { outcome_id: string; content_hash: string };
+export const outcomesStoredSchema = z.object({
+  stored: z.int(),
+  duplicates: z.int(),
+  rejected: z.array(z.object({ index: z.int(), message: z.string() })),
+});
+
+export type StoredOutcomes = z.output<typeof outcomesStoredSchema>;
+export type Outcome = z.output<typeof outcomeSchema> & { outcome_id: string; content_hash: string };
 
 /** The outcome as it is to be stored, or what is wrong with it. */
 export function readOutcome(sent: unknown): Outcome | string {
-  const { data, error } = sentOutcome.safeParse(sent);
+  const { data, error } = outcomeSchema.safeParse(sent);
   if (error) return error.issues.map(({ path, message }) => [...path, message].join(" ")).join("; ");
   const { decision_id, external_ref, question, source, observed_at } = data;
-  // The options it is compared with are in NFC.
-  const label = typeof data.label === "string" ? storable(data.label).normalize("NFC") : data.label;
+  const label = typeof data.label === "string" ? optionText(data.label) : data.label;
   const digest = hash("sha256", JSON.stringify([label, decision_id, external_ref, question, source, observed_at]));
   return { ...data, label, outcome_id: data.outcome_id ?? `o_${digest.slice(0, 32)}`, content_hash: `\\x${digest}` };
 }

@@ -1,79 +1,102 @@
-create or replace function decisions_named(of_project text, id uuid, reference text, question text)
-returns table (decision_id uuid, ts timestamptz, series_id bigint, question_id text, type text, definition jsonb,
-  probabilities text, answer_index integer, probability float8, delivered boolean)
-stable
-begin atomic
-  select distinct on (s.question_id, s.model_served) d.decision_id, d.ts, d.series_id, s.question_id, s.type,
-    (select q.definition from questions q where q.question_id = s.question_id),
-    d.probabilities, d.answer_index, d.probability, r.delivered
-  from (
-    select request_id, ts, delivered from request_rows
-    where id is not null and ts = ts_of(id) and request_id = request_of(id) and project = of_project
-    union all
-    select request_id, ts, delivered from request_rows
-    where id is null and external_ref = reference and project = of_project and delivered
-    offset 0
-  ) r
-  cross join decisions_between(coalesce(id, r.request_id), coalesce(id, last_id_of(r.request_id)), r.ts) d
-  cross join lateral (select * from series s where s.series_id = d.series_id offset 0) s
-  where id is not null or question in (s.question_id, s.question_name)
-  order by s.question_id, s.model_served, d.decision_id desc;
-end;
-comment on function decisions_named is 'What an outcome labels: the decision with an id, or else the latest delivered decision with a reference, for each wording and served model.';
-
-create or replace function relabel(decision_ids uuid[], external_refs text[]) returns void
-language plpgsql set search_path = decilog set enable_seqscan = off set enable_nestloop = on set jit = off
-set plan_cache_mode = force_generic_plan as $$
+create or replace function save_reach(pending outcomes[]) returns uuid[]
+language plpgsql set search_path = decilog set enable_nestloop = on set enable_hashjoin = off as $$
+declare
+  left_behind uuid[];
 begin
-  -- A reference moves on when a later decision arrives.
-  delete from labels where by_reference and decision_id = any (array(
-    select l.decision_id
-    from request_rows r
-    cross join lateral (
-      select decision_id from labels
-      where decision_id between r.request_id and last_id_of(r.request_id) offset 0
-    ) l
-    where r.external_ref = any (external_refs)
-  ));
-
-  insert into labels
-  select w.decision_id, w.ts, w.series_id, w.label_index, w.by_reference, w.label_index = w.answer_index, w.probability,
-    scores.brier, scores.log_loss
-  from (
-    select distinct on (d.decision_id) d.*, label_index, o.decision_id is null as by_reference
-    from (
-      select * from outcomes where decision_id = any (decision_ids)
-      union all
-      select * from outcomes where external_ref = any (external_refs) and decision_id is null
-    ) o
-    cross join decisions_named(o.project, o.decision_id, o.external_ref, o.question) d
-    cross join label_index(d.type, d.definition, o.label)
-    where d.delivered and label_index is not null
-    order by d.decision_id, o.decision_id is null, o.observed_at desc, o.arrival desc
-  ) w
-  cross join label_scores(w.type, probabilities_of(w.probabilities), w.label_index) scores
-  on conflict (decision_id) do update set
-    label_index = excluded.label_index, by_reference = false, correct = excluded.correct,
-    brier = excluded.brier, log_loss = excluded.log_loss
-  where not excluded.by_reference;
+  with moved as (
+    update outcomes o set reached = p.reached, borrowed = p.borrowed, settled_at = 'infinity'
+    from unnest(pending) p
+    cross join lateral (select ctid, reached, borrowed from outcomes where (project, outcome_id) = (p.project, p.outcome_id) offset 0) was
+    where o.ctid = was.ctid and (was.reached, was.borrowed) <> (p.reached, p.borrowed)
+    returning was.reached
+  )
+  select array(select distinct unnest(reached) from moved) into left_behind;
+  perform settle_outcomes(array(select distinct external_ref from unnest(pending)));
+  return left_behind;
 end $$;
-comment on function relabel is 'Brings labels up to date for the outcomes that name these decisions or references.';
+comment on function save_reach is 'Stores where these outcomes now lead, and returns where those that changed led before.';
+
+create or replace function follow_references(pending outcomes[], only_ids uuid[]) returns void
+language plpgsql set search_path = decilog as $$
+declare
+  since timestamptz := coalesce(ts_of(only_ids[1]), '-infinity');
+  candidates labellable[];
+  left_behind uuid[];
+  earliest timestamptz;
+begin
+  if pending = '{}' then return; end if;
+  candidates := labellable_decisions(array(select distinct unnest(reached) from unnest(pending)) || decisions_sought(
+    array(select distinct row(project, external_ref, question, since)::sought_question from unnest(pending)), only_ids
+  ));
+  pending := with_reach(pending, candidates);
+  left_behind := save_reach(pending);
+  if left_behind <> '{}' then
+    -- These fall back to the older outcomes that still reach them.
+    delete from labels where decision_id = any (left_behind) and by_reference;
+    earliest := (select min(ts_of(id)) from unnest(left_behind) id);
+    pending := array(
+      select o from outcomes o
+      where external_ref = any (array(select distinct external_ref from unnest(pending))) and settled_at >= earliest
+        and decision_id is null
+    );
+  end if;
+  perform offer_labels(pending, candidates);
+end $$;
+comment on function follow_references is 'Moves outcomes to the decisions that suit them best, among their own and those of these calls, or of all.';
+
+create or replace function follow_ids(decision_ids uuid[]) returns void
+language plpgsql set search_path = decilog as $$
+begin
+  if decision_ids = '{}' then return; end if;
+  perform offer_labels(array(select o from outcomes o where decision_id = any (decision_ids)), labellable_decisions(decision_ids));
+end $$;
+comment on function follow_ids is 'Labels these decisions from the outcomes that name them.';
 
 create or replace function meet_early_outcomes(request_ids uuid[], external_refs text[]) returns void
-language plpgsql as $$
-declare
-  labelled_ids uuid[];
-  labelled_refs text[];
+language plpgsql set search_path = decilog set jit = off set plan_cache_mode = force_generic_plan
+set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off as $$
 begin
   -- One range scan: the ids are in order, and a batch covers a short time.
-  labelled_ids := array(
+  perform follow_ids(array(
     select decision_id from outcomes
     where decision_id between request_ids[1] and last_id_of(request_ids[cardinality(request_ids)])
       and (request_of(decision_id) in (select unnest(request_ids))) is true
-  );
-  labelled_refs := array(select external_ref from outcomes where external_ref = any (external_refs) and decision_id is null);
-  if labelled_ids <> '{}' or labelled_refs <> '{}' then
-    perform relabel(labelled_ids, labelled_refs);
-  end if;
+  ));
+  perform follow_references(array(
+    select o from outcomes o
+    where external_ref = any (external_refs) and settled_at >= ts_of(request_ids[1]) and decision_id is null
+  ), request_ids);
 end $$;
 comment on function meet_early_outcomes is 'Applies the outcomes that arrived before these calls did.';
+
+create or replace function relabel(decision_ids uuid[], external_refs text[]) returns void
+language plpgsql set search_path = decilog set jit = off set work_mem = '64MB' set plan_cache_mode = force_generic_plan
+set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off as $$
+declare
+  request_ids uuid[];
+begin
+  decision_ids := array_remove(coalesce(decision_ids, '{}'), null);
+  external_refs := external_refs || array(select external_ref from unnest(labellable_decisions(decision_ids)));
+  request_ids := array(select request_id from request_rows where external_ref = any (external_refs));
+  delete from labels where decision_id = any (decision_ids || array(
+    select unnest(array(select decision_id from labels where decision_id between id and last_id_of(id) and by_reference))
+    from unnest(request_ids) id
+  ));
+  perform follow_ids(decision_ids);
+  perform follow_references(array(select o from outcomes o where external_ref = any (external_refs) and decision_id is null), null);
+end $$;
+comment on function relabel is 'Works out afresh the labels of these decisions, and of all those with these references.';
+
+create or replace function withdraw_outcome(of_project text, id text) returns boolean
+language plpgsql set search_path = decilog as $$
+declare
+  withdrawn outcomes;
+begin
+  perform lock_records(exclusive => false), lock_labels();
+  delete from outcomes where (project, outcome_id) = (of_project, id)
+  returning decision_id, external_ref into withdrawn.decision_id, withdrawn.external_ref;
+  if not found then return false; end if;
+  perform relabel(array[withdrawn.decision_id], array[withdrawn.external_ref]);
+  return true;
+end $$;
+comment on function withdraw_outcome is 'Removes an outcome as if it had never been sent, and says whether there was one.';

@@ -1,37 +1,50 @@
 create type wanted_series as (
-  project text, question_id text, question_name text, type text, model_alias text, model_served text, ts timestamptz
+  project text, question_id text, question_name text, type text, model_alias text, model_served text, place integer
 );
 
 create or replace function wanted_series(
-  project text, question_id text, question_name text, type text, model_alias text, model_served text, ts timestamptz
+  project text, question_id text, question_name text, type text, model_alias text, model_served text, place integer
 ) returns wanted_series immutable parallel safe
-return row(project, question_id, question_name, type, model_alias, model_served, ts);
-comment on function wanted_series is 'A series that a batch has decisions of, and the time of the first.';
+return row(project, question_id, question_name, type, model_alias, model_served, place);
+comment on function wanted_series is 'A series that a batch has decisions of, and its first position in a call.';
+
+create or replace function key_of(content text) returns uuid stable parallel safe
+return encode(substr(text_hash(content), 1, 16), 'hex')::uuid;
+comment on function key_of is 'A short, fixed-size stand-in for a text, such as that of a row.';
 
 create or replace function store_series(wanted wanted_series[], definitions json)
 returns table (
   series_id bigint, project text, question_id text, question_name text, type text, model_alias text, model_served text
 ) language plpgsql set search_path = decilog as $$
 #variable_conflict use_column
+declare
+  fingerprints uuid[] := array(
+    select key_of(row(project, question_name, type, model_alias, model_served)::text) from unnest(wanted)
+  );
 begin
-  insert into questions (question_id, type, definition)
-  select question_id, definition ->> 'type', definition::jsonb
+  -- A wording that one project hides may come in clear from another.
+  insert into questions as known (question_id, type, definition)
+  select distinct on (question_id) question_id, definition ->> 'type', definition::jsonb
   from json_to_recordset(definitions) as d (question_id text, definition json)
-  where question_id in (select question_id from unnest(wanted))
-    and (select true from questions q where q.question_id = d.question_id) is null
-  order by question_id
+  where question_id in (select question_id from unnest(wanted)) and (
+    select case when q.definition ? 'hidden' then d.definition -> 'hidden' is not null else true end
+    from questions q where q.question_id = d.question_id
+  ) is not true
+  order by question_id, definition -> 'hidden' is not null
+  on conflict (question_id) do update set definition = excluded.definition where not excluded.definition ? 'hidden';
+
+  -- Asking first keeps a conflict from using up an id.
+  insert into series (fingerprint, project, question_id, question_name, type, model_alias, model_served, place)
+  select fingerprint, project, question_id, question_name, type, model_alias, model_served, place
+  from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, fingerprint)
+  where (select true from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)) is null
+  order by question_id, fingerprint
   on conflict do nothing;
+
+  -- A new statement, so that it sees what another writer has just committed.
   return query
-  select series_id, project, question_id, question_name, type, model_alias, model_served
-  from ensure_series(array(
-    select row(null, null, project, question_id, question_name, type, model_alias, model_served)::series from unnest(wanted)
-  ));
+  select (select s.series_id from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)),
+    project, question_id, question_name, type, model_alias, model_served
+  from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, fingerprint);
 end $$;
 comment on function store_series is 'Gives these series their ids, storing the series and the definitions that are new.';
-
-create or replace function add_pool_hours(changes decision_hours[], times integer) returns void
-language plpgsql set search_path = decilog as $$
-begin
-  if not exists (select from pools) then return; end if;
-end $$;
-comment on function add_pool_hours is 'Adds to pool_hours what is added to decision_hours, or with times = -1 takes it out.';

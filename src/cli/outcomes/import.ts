@@ -118,6 +118,7 @@ async function storeRows(
     database,
     project,
     sent.map(({ fields }) => fields),
+    { fromFile: true },
   );
   const messages = new Map(reply.rejected.map(({ index, message }) => [sent[index], message]));
   const rejected = typed.flatMap((row) => {

@@ -20,7 +20,7 @@ export function databaseApp(parts: DatabaseAppParts): Hono<AdminEnv> {
   const app = new Hono<AdminEnv>();
   app.use(authenticate(parts.currentConfig));
   app.get("/openapi.json", (context) => context.json(openApiDocument));
-  app.route("/", outcomesRoutes(parts.database));
+  app.route("/", outcomesRoutes(parts.database, parts.currentConfig));
   app.route("/", pageRoutes(parts));
   return answerErrors(app, parts);
 }

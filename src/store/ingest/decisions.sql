@@ -18,7 +18,7 @@ begin
   ), known as materialized (
     select series_id, project, question_id, question_name, type, model_alias, model_served
     from store_series(array(
-      select wanted_series(project, question_id, question_name, type, model_alias, model_served, min(ts))
+      select wanted_series(project, question_id, question_name, type, model_alias, model_served, min(place::integer))
       from entries group by project, question_id, question_name, type, model_alias, model_served
     ), definitions)
   )

@@ -1,0 +1,140 @@
+-- Finding the decisions that outcomes may label, without reading the rest of their calls or of their references' history.
+
+create type labellable as (
+  decision_id uuid, ts timestamptz, series_id bigint, project text, external_ref text, state_hash text, question_name text,
+  question_id text, type text, model_served text, probabilities float8[], answer_index integer, probability float8,
+  delivered boolean
+);
+
+create or replace function labellable_decisions(ids uuid[]) returns labellable[]
+language plpgsql stable set search_path = decilog set enable_nestloop = on as $$
+begin
+  if coalesce(ids, '{}') = '{}' then return '{}'; end if;
+  return array(
+    select row(decision_id, ts, series_id, project, external_ref, state_hash, question_name, question_id, type, model_served,
+      probabilities, answer_index, probability, delivered)::labellable
+    from decisions_by_id(ids)
+  );
+end $$;
+comment on function labellable_decisions is 'What labelling needs to know of these decisions.';
+
+create type sought_question as (project text, external_ref text, question text, since timestamptz);
+create type asking_call as (request_id uuid, ts timestamptz, question_count integer, project text, question text);
+
+create or replace function calls_with_references(sought sought_question[], only_ids uuid[]) returns asking_call[]
+language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan as $$
+declare
+  unbounded text[] := array(select distinct external_ref from unnest(sought) where since = '-infinity');
+  bounded text[] := array(select distinct external_ref from unnest(sought) where since > '-infinity');
+  earliest timestamptz := (select min(since) from unnest(sought) where since > '-infinity');
+begin
+  return array(
+    with calls as materialized (
+      select request_id, ts, question_count, project, external_ref from request_rows
+      where (external_ref = any (unbounded) or external_ref = any (bounded) and ts >= earliest)
+        and delivered and question_count > 0 and (only_ids is null or request_id = any (only_ids))
+    )
+    select distinct row(request_id, ts, question_count, project, question)::asking_call
+    from calls join unnest(sought) using (project, external_ref) where ts >= since
+  );
+end $$;
+comment on function calls_with_references is 'The delivered calls with these references, each with the question sought in it.';
+
+create or replace function decisions_of_series(moments timestamptz[], series_ids bigint[]) returns uuid[]
+language plpgsql stable set search_path = decilog set enable_nestloop = on set enable_hashjoin = off as $$
+begin
+  if moments is null then return '{}'; end if;
+  return array(
+    select decision_id from unnest(moments, series_ids) pair (ts, series_id) join decision_rows using (ts, series_id)
+  );
+end $$;
+comment on function decisions_of_series is 'The decisions that each of these series has at the moment beside it.';
+
+-- A dynamic question has too many series to try each, but it usually keeps its position in the call.
+create or replace function search_calls(calls asking_call[]) returns uuid[]
+language plpgsql stable set search_path = decilog as $$
+declare
+  guesses uuid[];
+begin
+  if calls is null then return '{}'; end if;
+  guesses := array(
+    select (left(request_id::text, 32) || lpad(to_hex(place + 1), 4, '0'))::uuid
+    from unnest(calls)
+    join (
+      select project, question, (select place from series s where (s.question_name, s.project) = (question, q.project) limit 1)
+      from unnest(calls) q group by project, question
+    ) usual using (project, question)
+    where place is not null
+  );
+  return array(
+    with hits as materialized (
+      select decision_id, request_of(decision_id) as request_id, question_name as question from unnest(labellable_decisions(guesses))
+    )
+    select decision_id from hits
+    union
+    select decision_id
+    from (
+      select request_id, ts, array_agg(question) as questions, bool_or(question like '%*%') as has_family
+      from unnest(calls) c
+      where not exists (select from hits where (hits.request_id, hits.question) = (c.request_id, c.question))
+      group by request_id, ts
+    ) missed
+    cross join lateral decisions_between(request_id, last_id_of(request_id), missed.ts) d
+    where has_family or (select array[question_name, question_id] && questions from series where series_id = d.series_id)
+  );
+end $$;
+comment on function search_calls is 'The decisions of these calls that answer the question beside each.';
+
+create or replace function decisions_sought(sought sought_question[], only_ids uuid[] default null) returns uuid[]
+language plpgsql stable set search_path = decilog as $$
+declare
+  most_series constant integer := 50;
+  calls asking_call[];
+  plan record;
+begin
+  if sought = '{}' then return '{}'; end if;
+  calls := calls_with_references(sought, only_ids);
+  with known as materialized (
+    select project, question, array(
+      select series_id from series s where s.question_name = question and s.project = q.project
+      union all
+      select series_id from series s where s.question_id = question and s.project = q.project
+      limit most_series
+    ) as series_ids
+    from unnest(calls) q group by project, question
+  ), routed as materialized (
+    select c as call, ts, series_ids, cardinality(series_ids) < most_series and question not like '%*%' as by_series
+    from unnest(calls) c join known using (project, question)
+  )
+  select array_agg(ts) as moments, array_agg(series_id) as series_ids, (select array_agg(call) from routed where not by_series) as others
+  into plan from (select distinct ts, unnest(series_ids) as series_id from routed where by_series) pairs;
+  return decisions_of_series(plan.moments, plan.series_ids) || search_calls(plan.others);
+end $$;
+comment on function decisions_sought is 'The decisions that have one of these references and answer its question.';
+
+-- The latest outcome of a reference and question has already found the latest decisions up to its own time. So the
+-- next one starts from those, and a reference that thousands of calls share costs no more than a new one.
+create or replace function candidates_for(incoming outcomes[]) returns labellable[]
+language plpgsql stable set search_path = decilog as $$
+declare
+  found record;
+begin
+  select coalesce(array_agg(row(project, external_ref, question, coalesce(latest.observed_at, '-infinity'))::sought_question), '{}') as sought,
+    string_agg(nullif(array_to_string(latest.reached, ','), ''), ',') as reached
+  into found
+  from (
+    select project, external_ref, question, min(observed_at) as earliest from unnest(incoming)
+    where decision_id is null group by project, external_ref, question
+  ) i
+  left join lateral (
+    select observed_at, reached from outcomes o
+    where (o.external_ref, o.settled_at) = (i.external_ref, 'infinity') and o.decision_id is null
+      and (o.project || '', o.question) = (i.project, i.question) and o.observed_at <= i.earliest
+    limit 1
+  ) latest on true;
+  return labellable_decisions(
+    array(select decision_id from unnest(incoming) where decision_id is not null)
+      || string_to_array(found.reached, ',')::uuid[] || decisions_sought(found.sought)
+  );
+end $$;
+comment on function candidates_for is 'Every decision that these new outcomes may label.';

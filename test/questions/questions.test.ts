@@ -1,0 +1,166 @@
+import { expect, test } from "vitest";
+import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
+import { call, choice, DAY, HOUR, noul, score, write } from "../sql/calls.js";
+import { useDatabase } from "../sql/databases.js";
+
+const db = useDatabase();
+const now = Date.now();
+const upTo = (count) => [...Array(count).keys()];
+/** A text that differs from every other by more than a number. */
+const word = (number) => String(number).replace(/\d/g, (digit) => "abcdefghij"[digit]);
+const ask = (questions, fields?) =>
+  call(
+    questions.map((question) => [question, question.type === "noul" ? [0.9] : [0.8, 0.2]]),
+    { at: now - 2 * HOUR, ...fields },
+  );
+const sections = async (question?, scope?) =>
+  (await db.statistic("question_totals", { question, ...scope }))
+    .map(({ question_name, question_id, decisions }) => `${question_name} ${question_id[0]} ${decisions}`)
+    .sort();
+
+async function expectPoolsRight() {
+  const figures = (from) =>
+    db.rows(`select pool_id, ts, sum(decisions) as decisions, sum(delivered) as delivered, sum(refusals) as refusals,
+      sum(probabilities)::text as probabilities, sum(answers)::text as answers from ${from} group by 1, 2 order by 1, 2`);
+  expect(await figures("pool_hours")).toEqual(
+    await figures("decision_hours join series using (series_id) where pool_id is not null"),
+  );
+  expect(await db.count("pools p where not exists (select from series where pool_id = p.pool_id)")).toBe(0);
+}
+
+test("two names with one wording are two questions, and unnamed wordings are one each", async () => {
+  const [title, body] = [noul("title_toxic", "Is it toxic?"), noul("body_toxic", "Is it toxic?")];
+  await write(db, ask([title, body]), ask([body]), ask(upTo(30).map((index) => noul(null, word(index)))));
+  expect(await sections("body_toxic")).toEqual(["body_toxic q 2"]);
+  expect(await sections(body.id)).toEqual(["body_toxic q 2", "title_toxic q 1"]);
+  expect(await db.statistic("question_list", { max_rows: 1 })).toMatchObject([
+    { question: "body_toxic", wording: "Is it toxic?", decisions: 2, all_questions: 32, all_decisions: 33 },
+  ]);
+});
+
+test("the 21st wording of a week makes a question dynamic, but its models and types stay apart", async () => {
+  const rerank = (index, fields?) =>
+    ask([choice("rerank", [word(index), "none"])], { at: now - index * 8 * HOUR, ...fields });
+  for (const index of upTo(20)) await write(db, rerank(index));
+  expect(await sections("rerank")).toHaveLength(20);
+  await write(db, rerank(20));
+  expect(await sections("rerank")).toEqual(["rerank p 21"]);
+  await write(db, rerank(21, { model_served: "next" }), ask([noul("rerank")]), rerank(0, { project: "bank" }));
+  expect(await sections("rerank")).toEqual(["rerank p 1", "rerank p 1", "rerank p 21", "rerank q 1"]);
+  expect(await sections(rerank(3).questions[0].id)).toEqual(["rerank q 1"]);
+  expect(await sections("rerank", { since: new Date(now - 20 * HOUR), until: new Date(now - 3 * HOUR) })).toEqual([
+    "rerank p 2",
+  ]);
+  await expectPoolsRight();
+});
+
+test("many wordings over many weeks are versions", async () => {
+  await write(
+    db,
+    upTo(40).map((index) => ask([noul("fraud", word(index))], { at: now - index * 9 * HOUR })),
+  );
+  expect(await sections("fraud")).toHaveLength(40);
+});
+
+test("every statistic pools a dynamic question, and names an answer only where the wordings agree", async () => {
+  const calls = upTo(30).map((index) =>
+    call([[choice("pick", [word(index), "none"]), index < 10 ? [0.9, 0.1] : [0.2, 0.8]]], { latency_ms: index }),
+  );
+  await write(db, calls);
+  await storeOutcomes(
+    db,
+    "shop",
+    calls.map((made) => ({ decision_id: made.id(), label: "none" })),
+  );
+  const question = "pick";
+  expect(await db.statistic("answer_mix", { question })).toMatchObject([
+    { answer: null, decisions: 10 },
+    { answer: "none", decisions: 20 },
+  ]);
+  expect(await db.statistic("probability_histogram", { question })).toHaveLength(20);
+  expect(await db.statistic("question_latency", { question })).toMatchObject([{ latency_sample: 30, p50_ms: 14.5 }]);
+  expect(await db.statistic("drift", { question })).toMatchObject([{ recent_decisions: 30, shifted: null }]);
+  expect(await db.statistic("question_wordings", { question })).toMatchObject([{ dynamic: true, wordings: 30 }]);
+  expect(await db.statistic("question_list")).toMatchObject([{ question, dynamic: true, wording: "Which pick?" }]);
+  expect(await db.statistic("latest_decisions", { question })).toHaveLength(30);
+  expect(
+    await db.rows(`select count(distinct section) as sections, count(*) filter (where correct) as right
+      from section_labels('pick', null, null, null, null)`),
+  ).toEqual([{ sections: 1, right: 20 }]);
+});
+
+test("numbered names are a family if their wordings differ only by a number", async () => {
+  const items = (verb, count) => upTo(count).map((index) => noul(`item_${index}`, `Is item ${index + 1} ${verb}?`));
+  await write(db, ask(items("relevant", 1)), ask([noul("q1", "Is it spam?"), noul("q2", "Is it rude?")]));
+  expect(await sections()).toEqual(["item_0 q 1", "q1 q 1", "q2 q 1"]);
+  await write(db, ask(items("relevant", 40)));
+  expect(await sections()).toEqual(["item_* p 41", "q1 q 1", "q2 q 1"]);
+  expect(await sections("item_3")).toEqual(["item_3 q 1"]);
+  expect(await sections("q*")).toEqual([]);
+
+  await write(db, ask(items("useful", 5), { at: now }));
+  expect(await db.statistic("question_wordings", { question: "item_*" })).toMatchObject([
+    { members: 40, decisions: 41, dynamic: false, changes: null },
+    { members: 5, decisions: 5, changes: "instructions changed" },
+  ]);
+  expect((await db.statistic("question_list"))[0]).toMatchObject({ question: "item_*", members: 40, wordings: 2 });
+  await expectPoolsRight();
+});
+
+test("a family's name keeps the numbers that do not vary", async () => {
+  const paragraph = (doc, index) => noul(`v2_doc${doc}_para_${index}`, `Is paragraph ${index} of ${doc} relevant?`);
+  await write(db, ask([paragraph(1, 1), paragraph(1, 2)]));
+  expect(await sections()).toEqual(["v2_doc1_para_* p 2"]);
+  await write(db, ask([paragraph(2, 1)]));
+  expect(await sections()).toEqual(["v2_doc*_para_* p 3"]);
+  expect(await sections("v2_doc1_para_*")).toEqual(["v2_doc1_para_* p 2"]);
+});
+
+test.each([1, 30])(
+  "dynamic members are a family, a rare one too, but not a standing one (%i a batch)",
+  async (size) => {
+    const calls = upTo(30).map((index) =>
+      ask([
+        ...upTo(index === 7 ? 4 : 3).map((item) => noul(`q${item}`, word(10 * index + item))),
+        noul("q9", "Is it spam?"),
+      ]),
+    );
+    for (let first = 0; first < 30; first += size) await write(db, calls.slice(first, first + size));
+    expect(await sections()).toEqual(["q* p 91", "q9 q 30"]);
+    expect(await sections("q1")).toEqual(["q1 p 30"]);
+    await expectPoolsRight();
+  },
+);
+
+test("a survey of thirty standing questions is no family", async () => {
+  const survey = upTo(30).map((index) => noul(`q${index}`, word(index)));
+  await write(db, ask(survey));
+  expect(await sections()).toHaveLength(30);
+});
+
+test("each version says what changed", async () => {
+  const versions = [
+    choice("team", ["billing", "other"]),
+    choice("team", ["billing", "legal", "other"], "Who takes it?"),
+    choice("team", ["other", "legal"], "Who takes it?"),
+    score("team", 2),
+  ];
+  await write(
+    db,
+    versions.map((version, day) => ask([version], { at: now - (9 - day) * DAY })),
+  );
+  expect((await db.statistic("question_wordings", { question: "team" })).map(({ changes }) => changes)).toEqual([
+    null,
+    'instructions changed; option "legal" added',
+    'option "billing" removed; options reordered',
+    "type changed from choice to score",
+  ]);
+});
+
+test("writers that race to pool a question lose nothing", async () => {
+  const batch = (writer) =>
+    upTo(6).map((index) => ask(upTo(3).map((item) => noul(`item_${item}`, word(`${writer}${index}${item}`)))));
+  await Promise.all(upTo(8).map((writer) => write(db, batch(writer))));
+  expect(await sections()).toEqual(["item_* p 144"]);
+  await expectPoolsRight();
+});
