@@ -18,7 +18,7 @@ export type DecisionEntry = [
 export type Action = "auto" | "audit" | "review";
 
 /** The gate's thresholds when it drew a decision for audit. The highest is null unless every answer has one. */
-export type AuditEntry = [position: number, ownThreshold: number, highestThreshold: number | null];
+export type AuditEntry = [position: number, ownThreshold: number, highestThreshold: number | null, gate: string];
 
 /** `in_body` is an error inside a 200. */
 export type FailureReason = "status" | "timeout" | "connect" | "reset" | "in_body";
