@@ -6,28 +6,26 @@ export interface KeptRequest {
   route: Route;
   requestHeaders: IncomingHttpHeaders;
   rawHeaders: readonly string[];
-  /** As it was sent. Absent if it was past the bound, or never ended. */
+  /** As it was sent. Absent if there was no room for it, or it never ended. */
   body?: Buffer;
 }
 
 export interface RequestWish {
-  /** The most to keep in memory. */
-  maxBytes: number;
+  /** Asked for each chunk. After one refusal none of the body is kept. */
+  makeRoom(bytes: number): boolean;
   /** Called once, after the reply has ended. Some calls leave no record. */
   replied(call: FinishedCall | undefined, kept: KeptRequest): void;
 }
 
-/** Keeps a request's bytes for a subscriber, up to its bound. */
+/** Keeps a request's bytes for a subscriber while it makes room for them. */
 export class RequestKeeper {
-  private readonly chunks: Buffer[] = [];
-  private bytes = 0;
+  private chunks?: Buffer[] = [];
 
   constructor(private readonly wish: RequestWish) {}
 
   add(chunk: Buffer): void {
-    this.bytes += chunk.length;
-    if (this.bytes > this.wish.maxBytes) this.chunks.length = 0;
-    else this.chunks.push(chunk);
+    if (this.chunks && this.wish.makeRoom(chunk.length)) this.chunks.push(chunk);
+    else this.chunks = undefined;
   }
 
   handOver({ route, requestHeaders, rawHeaders }: TappedCall, uploaded: boolean, call: FinishedCall | undefined): void {
@@ -35,7 +33,7 @@ export class RequestKeeper {
       route,
       requestHeaders,
       rawHeaders,
-      body: uploaded && this.bytes <= this.wish.maxBytes ? Buffer.concat(this.chunks) : undefined,
+      body: uploaded && this.chunks ? Buffer.concat(this.chunks) : undefined,
     });
   }
 }

@@ -12,6 +12,8 @@ export function checkCommand(): Command {
       console.log(`upstreams  ${[...config.upstreams.keys()].join(", ")}`);
       console.log(`projects   ${[...config.projects.keys()].join(", ")}`);
       console.log(`keys       ${config.keys.size}`);
+      const { describeShadows } = await import("../shadow/describe.js");
+      for (const shadow of describeShadows(config)) console.log(`shadow     ${shadow}`);
       const { checkDatabase } = await import("../store/schema/check.js");
       console.log(`database   ${await checkDatabase(config)}`);
     });
