@@ -51,8 +51,9 @@ try {
   console.log(`Backlog: ${calls * 3} decisions in ${Math.round(backlog.bytes / 2 ** 20)} MiB`);
 
   let started: number | undefined;
+  const config = { dataDir, databaseUrl: (await cluster?.createDatabase())?.url, projects: new Map() };
   const store = startStore({
-    config: { dataDir, databaseUrl: (await cluster?.createDatabase())?.url },
+    currentConfig: () => config,
     backlog,
     secretFingerprint: "bench",
     log: await createLog("warn"),

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { IncomingHttpHeaders } from "node:http";
-import { type Metadata, validMetadata } from "../record/tags.js";
+import { formDecoded, type Metadata, validMetadata } from "../record/tags.js";
 
 type Pair = [key: string, value: string | undefined];
 
@@ -38,12 +38,7 @@ function pairOf(item: string): Pair[] {
 
 function urlDecoded(encoded: string): string | undefined {
   const text = asUtf8(encoded);
-  if (text === undefined || !/[%+]/.test(text)) return text;
-  try {
-    return decodeURIComponent(text.replaceAll("+", " "));
-  } catch {
-    return undefined;
-  }
+  return text === undefined ? undefined : formDecoded(text);
 }
 
 /** Node gives a header's bytes as Latin-1. */

@@ -2,7 +2,8 @@ import { Command, InvalidArgumentError } from "commander";
 import type { Config } from "../config/types.js";
 import { UserError } from "../errors.js";
 import type { Database } from "../store/connection/database.js";
-import type { Erased, ErasureFilter } from "../store/erasure/erase.js";
+import type { ErasureFilter } from "../store/erasure/filter.js";
+import type { Counts } from "../store/erasure/find.js";
 import { confirm } from "./confirm.js";
 import { dateOrderOption, timeZoneOption } from "./date-options.js";
 import type { DateOptions } from "./dates.js";
@@ -17,6 +18,7 @@ export function deleteCommand(): Command {
     .description("erase the calls that meet every condition given, with their decisions and outcomes")
     .option("--external-ref <ref>", "with this reference; their amounts stay", once)
     .option("--tag <key=value>", "with this tag; their amounts stay", tag)
+    .option("--containing <text>", "only the decisions whose wording or options hold this text", wording)
     .option("--project <name>", "of this project", once)
     .option("--before <time>", "that arrived before this date or time", once)
     .option("--yes", "do not ask")
@@ -39,28 +41,40 @@ function tag(text: string, previous: unknown): ErasureFilter["tag"] {
   return { key, value };
 }
 
-async function deleteAction(flags: Flags, command: Command): Promise<void> {
-  const { project, externalRef } = flags;
-  const filter = { project, externalRef, tag: flags.tag, before: timeOf("--before", flags.before, flags) };
-  if (Object.values(filter).every((value) => value === undefined)) {
-    throw new UserError("say what to erase: --external-ref, --tag, --project or --before");
-  }
-  const { countErasable, erase, keepsAmounts } = await import("../store/erasure/erase.js");
-  const { databaseName } = await import("../store/connection/open.js");
-  const work = async (database: Database, config: Config): Promise<void> => {
-    if (!flags.yes) {
-      console.log(`This matches ${described(await countErasable(database, filter))}.`);
-      await confirm("Erase them, their outcomes, and any matching call that still waits in a spool?");
-    }
-    const erased = await erase(database, filter);
-    const setAside = erased.setAside > 0 ? `, and ${counted(erased.setAside, "set-aside record")}` : "";
-    const kept = keepsAmounts(filter) && erased.calls > 0 ? " Their tokens and cost stay in the totals." : "";
-    console.log(`Erased ${described(erased)}${setAside}.${kept}`);
-    if (erased.calls === 0) console.error(`No call in the ${databaseName(config)} matches.`);
-  };
-  await withDatabase(command, work, { mustExist: true });
+/** Wordings are stored in NFC. */
+function wording(text: string, previous: unknown): string {
+  return once(text.trim(), previous).normalize("NFC");
 }
 
-function described({ calls, decisions }: Erased): string {
-  return `${counted(calls, "call")} with ${counted(decisions, "decision")}`;
+async function deleteAction(flags: Flags, command: Command): Promise<void> {
+  const { project, externalRef, containing } = flags;
+  const before = timeOf("--before", flags.before, flags);
+  const filter = { project, externalRef, tag: flags.tag, containing, before };
+  if (Object.values(filter).every((value) => value === undefined)) {
+    throw new UserError("say what to erase: --external-ref, --tag, --containing, --project or --before");
+  }
+  await withDatabase(command, (database, config) => eraseAndTell(database, config, filter, flags), { mustExist: true });
+}
+
+async function eraseAndTell(database: Database, config: Config, filter: ErasureFilter, { yes }: Flags): Promise<void> {
+  const [{ countErasable, erase }, { partErasedBy }, { readKeptTags }, { databaseName }] = await Promise.all([
+    import("../store/erasure/erase.js"),
+    import("../store/erasure/filter.js"),
+    import("../store/erasure/kept-tags.js"),
+    import("../store/connection/open.js"),
+  ]);
+  const part = partErasedBy(filter);
+  const described = ({ calls, decisions }: Counts): string =>
+    part === "decision"
+      ? `${counted(decisions, "decision")} in ${counted(calls, "call")}`
+      : `${counted(calls, "call")} with ${counted(decisions, "decision")}`;
+  if (!yes) {
+    console.log(`This matches ${described(await countErasable(database, filter))}.`);
+    await confirm("Erase them, their outcomes, and any matching call that still waits in a spool?");
+  }
+  const erased = await erase(database, filter, await readKeptTags(database, config));
+  const setAside = erased.setAside > 0 ? `, and ${counted(erased.setAside, "set-aside record")}` : "";
+  const amounts = part !== "all" && erased.calls > 0 ? " Their tokens and cost stay in the totals." : "";
+  console.log(`Erased ${described(erased)}${setAside}.${amounts}`);
+  if (erased.calls === 0) console.error(`No call in the ${databaseName(config)} matches.`);
 }

@@ -46,3 +46,13 @@ function fits(value: unknown): value is string {
   if (typeof value !== "string" || value.length > MAX_CHARACTERS * 2) return false;
   return value.length <= MAX_CHARACTERS || [...value].length <= MAX_CHARACTERS;
 }
+
+/** A key or a value of the tags header, where `+` is a space. Undefined if its escapes are broken. */
+export function formDecoded(text: string): string | undefined {
+  if (!/[%+]/.test(text)) return text;
+  try {
+    return decodeURIComponent(text.replaceAll("+", " "));
+  } catch {
+    return undefined;
+  }
+}

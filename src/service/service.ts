@@ -97,7 +97,7 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   }
 
   const store = startStore({
-    config,
+    currentConfig,
     backlog: spool,
     secretFingerprint: fingerprintOf(folder.secret),
     log,

@@ -5,7 +5,7 @@ import { startUpkeep } from "./upkeep/timer.js";
 import { WatchedDatabase } from "./watched-database.js";
 
 export function runStore(options: StoreOptions): Store {
-  const database = openDatabaseToServe(options.config);
+  const database = openDatabaseToServe(options.currentConfig());
   const watched = new WatchedDatabase(database, options);
   const writer = new Writer(watched, options);
   const stopUpkeep = startUpkeep(watched, options);

@@ -12,7 +12,7 @@ interface StoreEvents {
 }
 
 export interface StoreOptions {
-  config: Pick<Config, "databaseUrl" | "dataDir" | "retentionDays">;
+  currentConfig(): Pick<Config, "databaseUrl" | "dataDir" | "retentionDays" | "projects">;
   backlog: Backlog;
   secretFingerprint: string;
   log: Log;

@@ -1,7 +1,9 @@
 import { sql } from "drizzle-orm";
+import type { Config } from "../config/types.js";
 import { codeOf, messageOf, type UserError } from "../errors.js";
 import type { Database, Transaction, TransactionOptions } from "./connection/database.js";
 import { DatabaseUnavailable, DatabaseUnusable } from "./connection/unavailable.js";
+import { publishKeptTags } from "./erasure/kept-tags.js";
 import { migrate } from "./schema/migrate.js";
 import { isDatabasesSecret, SECRET_MISMATCH } from "./secret-check.js";
 import type { StoreOptions } from "./types.js";
@@ -21,10 +23,11 @@ export class WatchedDatabase implements Database {
   #trouble?: { message: string; code?: string; since: number };
   #workedAt = Number.NEGATIVE_INFINITY;
   #secretMismatch?: boolean;
+  #publishedProjects?: Config["projects"];
 
   constructor(
     private readonly database: Database,
-    private readonly options: Pick<StoreOptions, "secretFingerprint" | "log" | "events">,
+    private readonly options: Pick<StoreOptions, "currentConfig" | "secretFingerprint" | "log" | "events">,
   ) {
     this.rejected = new Promise((resolve) => {
       this.#reject = resolve;
@@ -56,6 +59,7 @@ export class WatchedDatabase implements Database {
     try {
       // What answers after an outage may be a restored or an empty database.
       if (!this.#up) await this.#prepare();
+      else if (this.#publishedProjects !== this.options.currentConfig().projects) await this.#publishProjects();
       await write(this.database);
       this.#worked();
       return true;
@@ -86,11 +90,18 @@ export class WatchedDatabase implements Database {
     const applied = await migrate(this.database);
     this.#migrated = true;
     if (applied.length > 0) log.info({ migrations: applied }, "migrated the database");
+    await this.#publishProjects();
     const mismatch = !(await isDatabasesSecret(this.database, secretFingerprint));
     if (mismatch === this.#secretMismatch) return;
     this.#secretMismatch = mismatch;
     events.secretMismatch(mismatch);
     if (mismatch) log.error(SECRET_MISMATCH);
+  }
+
+  async #publishProjects(): Promise<void> {
+    const { projects } = this.options.currentConfig();
+    await publishKeptTags(this.database, projects);
+    this.#publishedProjects = projects;
   }
 
   #worked(): void {

@@ -23,7 +23,9 @@ export function useDatabase(kind = hasPostgres ? "postgres" : "embedded", { keep
     cliFlags: () => ["--data-dir", opened.dataDir, ...(opened.url ? ["--database-url", opened.url] : [])],
     /** Every stored row as text, to search for what should be gone. */
     async dump() {
-      const texts = await database.column(tables.map((table) => `select t::text from ${table} t`).join(" union all "));
+      const texts = await database.column(
+        tables.map((table) => `select t::text as line from ${table} t`).join(" union all "),
+      );
       return texts.join("\n");
     },
   };

@@ -1,10 +1,9 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
-import { storeErrorCounts } from "../../src/store/ingest/store-error-counts.js";
 import { move } from "../../src/store/move/move.js";
 import { isDatabasesSecret } from "../../src/store/secret-check.js";
 import { putAside } from "../../src/store/set-aside/set-aside.js";
-import { call, choice, DAY, errorCount, noul, seeded, write } from "../sql/calls.js";
+import { call, choice, DAY, noul, seeded, write } from "../sql/calls.js";
 import { runCli } from "../support/decilog.js";
 import { createDatabase, hasPostgres, openTestDatabase, query } from "../support/postgres.js";
 
@@ -45,7 +44,7 @@ describe.skipIf(!hasPostgres)("move", () => {
       { external_ref: "not yet decided", question: "team", label: "other" },
     ]);
     await putAside(source, JSON.stringify({ ...calls[1].record, question_count: "x" }), [], "refused");
-    await storeErrorCounts(source, [errorCount({ calls: 3 })]);
+    await run(source, "insert into error_counts values (gen_random_uuid(), now(), 'shop', 'mock', 'status', 429, 3)");
     await isDatabasesSecret(source, "fingerprint");
     await run(source, "insert into erasures (before, reference_hash) values (now(), text_hash('forgotten'))");
   });

@@ -27,8 +27,9 @@ async function start({ onTestFinished }, databaseUrl, { calls = [], secretFinger
   const dataDir = mkdtempSync(join(tmpdir(), "decilog-"));
   const backlog = await spoolOf(dataDir, calls);
   const seen = { up: [], stored: 0, setAside: 0, mismatch: undefined, logs: [] };
+  const config = { dataDir, databaseUrl, projects: new Map() };
   const store = startStore({
-    config: { dataDir, databaseUrl },
+    currentConfig: () => config,
     backlog,
     secretFingerprint,
     log: pino({}, { write: (line) => seen.logs.push(JSON.parse(line).msg) }),

@@ -1,60 +1,58 @@
 -- Records that reach the database after an erasure.
 
-create or replace function erased_calls_in(records json) returns erased_entry[]
+create or replace function erased_calls_in(records json)
+returns table (id uuid, part text, kept_tags text[], project text, external_ref text)
 language plpgsql stable set search_path = decilog set jit = off set enable_seqscan = off as $$
+#variable_conflict use_column
 declare
   erased_before timestamptz := (select max(before) from erasures);
 begin
-  return array(
-    with calls as materialized (
-      select request_id, ts_of(request_id) as ts, received_at, project, external_ref, tags, keep_tags
-      from json_to_recordset(records) as (
-        request_id uuid, received_at timestamptz, project text, external_ref text, tags jsonb, keep_tags text[]
-      )
-    ), reached as materialized (
-      select request_id, t.part, project, external_ref, array(select jsonb_object_keys(tags)) as keys,
-        tags_to_keep(project, tags, keep_tags, t.kept_tags, t.tag_hash) as kept
-      from calls, tombstones_reaching(ts, received_at, project, external_ref, tags, '{}') t
-      where ts < erased_before
-      union all
-      -- A call with received_at may have brought its own id, and so be a retry.
-      select request_id, 'all', project, external_ref, null, null from calls
-      where received_at is not null and (select part from erased_ids where id = request_id) = 'all'
-    ), kept_by_all as (
-      select request_id, array_agg(key) as kept
-      from (select request_id, key from reached, unnest(keys) key group by 1, 2 having bool_and(key = any (kept))) tags
-      group by request_id
-    )
-    select row(request_id, min(part), k.kept, project, external_ref)::erased_entry
-    from reached left join kept_by_all k using (request_id) group by request_id, k.kept, project, external_ref
-  );
+  return query
+  with calls as materialized (
+    select request_id, ts_of(request_id) as ts, received_at, project, external_ref, tags
+    from json_to_recordset(records) as (request_id uuid, received_at timestamptz, project text, external_ref text, tags jsonb)
+  ), reached as materialized (
+    select request_id, t.part, project, external_ref, array(select jsonb_object_keys(tags)) as keys,
+      tags_to_keep(project, tags, t.kept_tags, t.tag_hash) as kept
+    from calls, tombstones_reaching(ts, received_at, project, external_ref, tags, '{}') t
+    where ts < erased_before
+    union all
+    -- A call with received_at may have brought its own id, and so be a retry.
+    select request_id, 'all', project, external_ref, null, null from calls
+    where received_at is not null and (select part from erased_ids where id = request_id) = 'all'
+  ), kept_by_all as (
+    select request_id, array_agg(key) as kept
+    from (select request_id, key from reached, unnest(keys) key group by 1, 2 having bool_and(key = any (kept))) tags
+    group by request_id
+  )
+  select request_id, min(part), k.kept, project, external_ref
+  from reached left join kept_by_all k using (request_id) group by request_id, k.kept, project, external_ref;
 end $$;
 comment on function erased_calls_in is 'The spooled calls that tombstones erase, whole or but for their amounts.';
 
-create or replace function erased_decisions_in(records json, definitions json) returns erased_entry[]
+create or replace function erased_decisions_in(records json, definitions json) returns setof uuid
 language plpgsql stable set search_path = decilog set jit = off as $$
 declare
   erased_before timestamptz := (select max(before) from erasures where wording_hash is not null);
   oldest timestamptz;
   hashes_by_question jsonb;
 begin
-  if erased_before is null then return '{}'; end if;
+  if erased_before is null then return; end if;
   oldest := (select min(ts_of(request_id)) from json_to_recordset(records) as (request_id uuid));
-  if oldest >= erased_before then return '{}'; end if;
+  if oldest >= erased_before then return; end if;
   select jsonb_object_agg(question_id, hashes::text) into hashes_by_question
   from json_to_recordset(definitions) as (question_id text, definition jsonb),
     erased_wordings_in(wording_text(definition), oldest) hashes
   where hashes <> '{}';
-  if hashes_by_question is null then return '{}'; end if;
+  if hashes_by_question is null then return; end if;
 
-  return array(
-    select row(spooled_decision_id(request_id, entry), 'decision', null, project, null)::erased_entry
-    from json_to_recordset(records) as (request_id uuid, project text, external_ref text, tags jsonb, decisions json),
-      json_array_elements(decisions) entry
-    where hashes_by_question ? (entry ->> 1) and exists (
-      select from tombstones_reaching(ts_of(request_id), null, project, external_ref, tags, (hashes_by_question ->> (entry ->> 1))::bytea[])
-      where part = 'decision'
-    )
+  return query
+  select spooled_decision_id(request_id, entry)
+  from json_to_recordset(records) as (request_id uuid, project text, external_ref text, tags jsonb, decisions json),
+    json_array_elements(decisions) entry
+  where hashes_by_question ? (entry ->> 1) and exists (
+    select from tombstones_reaching(ts_of(request_id), null, project, external_ref, tags, (hashes_by_question ->> (entry ->> 1))::bytea[])
+    where part = 'decision'
   );
 end $$;
 comment on function erased_decisions_in is 'The spooled decisions whose wording holds an erased text.';
@@ -63,17 +61,17 @@ create or replace function spooled_decision_id(request_id uuid, entry json) retu
 return (left(request_id::text, 32) || lpad(to_hex((entry ->> 0)::integer + 1), 4, '0'))::uuid;
 comment on function spooled_decision_id is 'The id of one entry of a spooled record''s decisions.';
 
-create or replace function without_erased(records json, entries erased_entry[]) returns json
+create or replace function without_erased(records json, entries json) returns json
 language plpgsql stable set search_path = decilog set jit = off set enable_nestloop = off as $$
 declare
-  decision_ids uuid[] := array(select id from unnest(entries) where part = 'decision');
+  decision_ids uuid[] := ids_in(entries, 'decision');
 begin
   return (
     select coalesce(json_agg(case
       when call.part = 'item' then (
-        spooled::jsonb - '{external_ref,state_hash,upstream_request_id,asked}'::text[] || jsonb_build_object(
-          'decisions', '[]'::jsonb, 'tags', only_tags(tags, call.kept_tags), 'keep_tags', call.kept_tags,
-          'tags_erased', nullif(tags_erased or tags - coalesce(call.kept_tags, '{}') <> '{}', false))
+        spooled::jsonb - '{external_ref,state_hash,upstream_request_id,asked,actions,audits}'::text[] || jsonb_build_object(
+          'decisions', '[]'::jsonb, 'tags', only_tags(tags, call.kept_tags),
+          'tags_erased', tags_erased or loses_tags(tags, call.kept_tags))
       )::json
       when thinned.ids is not null then (
         spooled::jsonb || jsonb_build_object('decisions', array(
@@ -84,7 +82,7 @@ begin
       else spooled end), '[]')
     from json_array_elements(records) spooled
     cross join json_to_record(spooled) as (request_id uuid, tags jsonb, tags_erased boolean)
-    left join unnest(entries) call on call.id = request_id
+    left join json_to_recordset(entries) as call (id uuid, part text, kept_tags text[]) on call.id = request_id
     left join (select request_of(id) as call_id, array_agg(id) as ids from unnest(decision_ids) id group by 1) thinned
       on thinned.call_id = request_id
     where call.part is distinct from 'all'
@@ -95,16 +93,20 @@ comment on function without_erased is 'Spooled records as they would be, had the
 create or replace function obey_tombstones(records json, definitions json) returns json
 language plpgsql set search_path = decilog as $$
 declare
-  entries erased_entry[];
+  entries json;
 begin
   if not exists (select from erasures) then return records; end if;
-  entries := erased_calls_in(records) || erased_decisions_in(records, definitions);
-  if cardinality(entries) = 0 then return records; end if;
+  select json_agg(erased) into entries from (
+    select id, part, kept_tags, project, external_ref from erased_calls_in(records)
+    union all
+    select id, 'decision', null, null, null from erased_decisions_in(records, definitions) id
+  ) erased;
+  if entries is null then return records; end if;
 
   records := without_erased(records, entries);
   perform note_erased(entries);
-  perform erase_outcomes_of(array(select id from unnest(entries)), array(
-    select external_ref from unnest(entries)
+  perform erase_outcomes_of(array(select id from json_to_recordset(entries) as (id uuid)), array(
+    select external_ref from json_to_recordset(entries) as (external_ref text)
     except
     select external_ref from json_to_recordset(records) as (external_ref text)
   ));

@@ -1,68 +1,114 @@
-create type erasure_filter as (project text, external_ref text, tag_key text, tag_value text, before timestamptz);
+-- Erasure of what is stored. erase.ts finds the calls and decisions, and gives them to erase_entries a chunk at a time.
 
-create or replace function calls_to_erase(f erasure_filter) returns setof request_rows stable
-begin atomic
-  select * from request_rows
-  where ts < coalesce((f).before, 'infinity')
-    and ((f).project is null or project = (f).project)
-    and ((f).external_ref is null or external_ref = (f).external_ref)
-    and ((f).tag_key is null or tags @> jsonb_build_object(coalesce((f).tag_key, ''), (f).tag_value));
-end;
-comment on function calls_to_erase is 'The calls that meet every condition of a filter.';
-
-create or replace function begin_erasure(f erasure_filter) returns timestamptz
-language plpgsql set search_path = decilog as $$
-begin
-  perform lock_records(exclusive => true);
-  -- A call stored from a clock that ran ahead has arrived all the same.
-  f.before := coalesce(f.before,
-    greatest(clock_timestamp(), (select max(ts) + '1 ms' from calls_to_erase(f) where ts >= now())));
-  insert into erasures (before, project_hash, reference_hash, tag_hash)
-  values (least(f.before, clock_timestamp()), text_hash(f.project), text_hash(f.external_ref),
-    text_hash(f.tag_key || '=' || f.tag_value));
-  return f.before;
-end $$;
-comment on function begin_erasure is 'Writes the tombstone, and returns the moment before which calls are to be erased.';
-
-create or replace function erase_calls(calls request_rows[], keep_amounts boolean) returns integer
-language plpgsql set search_path = decilog set jit = off
-set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off as $$
+create or replace function erase_decisions(decision_ids uuid[]) returns integer
+language plpgsql set search_path = decilog set jit = off set enable_seqscan = off as $$
 declare
-  ids uuid[] := array(select request_id from unnest(calls));
-  decision_ids uuid[] := decision_ids_of(ids);
-  series_ids bigint[] := array(select distinct series_id from decisions_by_id(decision_ids));
+  moments timestamptz[] := moments_of(decision_ids);
+  series_ids bigint[];
+  erased integer;
 begin
+  if decision_ids = '{}' then return 0; end if;
   perform summarize_decisions(decision_ids, -1);
+  perform erase_shadow_answers(decision_ids);
+  perform erase_draws(decision_ids);
   delete from labels where decision_id = any (decision_ids);
-  delete from decision_rows where decision_id = any (decision_ids);
+  select count(*), array_agg(distinct series_id) into erased, series_ids from decisions_by_id(decision_ids);
+  delete from decision_rows where ts = any (moments) and decision_id = any (decision_ids);
   perform drop_unused_series(series_ids);
-
-  perform summarize_calls(ids, -1);
-  if keep_amounts then
-    update request_rows r set tags = null, external_ref = null, state_hash = null, upstream_request_id = null
-    from unnest(calls) c where (r.request_id, r.ts) = (c.request_id, c.ts);
-    perform summarize_calls(ids, 1);
-  else
-    delete from request_rows r using unnest(calls) c where (r.request_id, r.ts) = (c.request_id, c.ts);
-  end if;
-
-  perform erase_outcomes(array(select row(request_id, project, external_ref)::call_name from unnest(calls)));
-  perform relabel('{}', array(select distinct external_ref from unnest(calls) where external_ref is not null));
-  return cardinality(decision_ids);
+  return erased;
 end $$;
-comment on function erase_calls is 'Erases these calls, or all of them but their amounts, and returns how many decisions went.';
+comment on function erase_decisions is 'Removes decisions with all that is worked out from them, and counts them.';
 
-create or replace function finish_erasure(f erasure_filter) returns void
+create or replace function erase_items(entries json) returns void
+language plpgsql set search_path = decilog set jit = off set enable_seqscan = off as $$
+declare
+  request_ids uuid[] := ids_in(entries, 'item');
+  moments timestamptz[] := moments_of(request_ids);
+  remains json;
+begin
+  if request_ids = '{}' then return; end if;
+  select json_agg(json_build_object('id', id, 'kept', only_tags(tags, kept_tags), 'lost', tags_erased or loses_tags(tags, kept_tags)))
+  into remains
+  from json_to_recordset(entries) as (id uuid, kept_tags text[]) join (
+    select request_id as id, tags, tags_erased from calls_by_id(request_ids)
+    union
+    select request_id, tags, tags_erased from failure_rows where request_id = any (request_ids)
+  ) stored using (id);
+
+  perform summarize_calls(request_ids, -1);
+  with remain as materialized (select id, kept, lost from json_to_recordset(remains) as (id uuid, kept jsonb, lost boolean))
+  update request_rows set tags = kept, tags_erased = lost, external_ref = null, state_hash = null, upstream_request_id = null
+  from remain where ts = any (moments) and request_id = any (request_ids) and request_id = id;
+  perform summarize_calls(request_ids, 1);
+
+  update failure_rows set tags = kept, tags_erased = lost, external_ref = null, upstream_request_id = null
+  from json_to_recordset(remains) as (id uuid, kept jsonb, lost boolean) where request_id = id;
+end $$;
+comment on function erase_items is 'Takes from calls and failures what says which item they were about. Their amounts and kept tags stay.';
+
+create or replace function forget_models_of(projects text[]) returns void
 language plpgsql set search_path = decilog as $$
 begin
-  perform lock_records(exclusive => true);
-  -- These outcomes never had a call.
-  if f.external_ref is not null then
-    perform erase_outcomes(array[row(null, f.project, f.external_ref)::call_name]);
-  elsif f.tag_key is null then
-    perform expire_outcomes(f.project, f.before);
-    delete from error_counts where ts < f.before and (f.project is null or project = f.project);
-    delete from model_sightings where project not in (select distinct project from request_hours);
-  end if;
+  delete from model_sightings where project in (
+    select name from unnest(projects) name where not exists (select from request_hours where project = name)
+  );
 end $$;
-comment on function finish_erasure is 'Removes what a filter reaches beyond its calls.';
+comment on function forget_models_of is 'Removes the model changes of those of these projects that have no calls left.';
+
+create or replace function erase_whole_calls(request_ids uuid[]) returns void
+language plpgsql set search_path = decilog set jit = off as $$
+declare
+  moments timestamptz[] := moments_of(request_ids);
+  projects text[];
+begin
+  if request_ids = '{}' then return; end if;
+  projects := array(select distinct project from calls_by_id(request_ids));
+  perform summarize_calls(request_ids, -1);
+  delete from request_rows where ts = any (moments) and request_id = any (request_ids);
+  delete from failure_rows where request_id = any (request_ids);
+  perform forget_models_of(projects);
+end $$;
+comment on function erase_whole_calls is 'Removes calls and failures whose decisions are gone.';
+
+create or replace function erase_entries(entries json) returns integer
+language plpgsql set search_path = decilog set jit = off as $$
+declare
+  request_ids uuid[] := ids_in(entries, 'all') || ids_in(entries, 'item');
+  decision_ids uuid[] := ids_in(entries, 'decision');
+  external_refs text[];
+  erased integer;
+begin
+  perform lock_records(exclusive => true);
+  perform note_erased(entries);
+  external_refs := array(
+    select external_ref from calls_by_id(request_ids || array(select request_of(id) from unnest(decision_ids) id))
+    where external_ref is not null
+    union
+    select external_ref from failure_rows where request_id = any (request_ids) and external_ref is not null
+  );
+  erased := erase_decisions(decision_ids || decision_ids_of(request_ids));
+  perform erase_items(entries);
+  perform erase_whole_calls(ids_in(entries, 'all'));
+  perform erase_outcomes_of(request_ids || decision_ids, external_refs);
+  perform relabel('{}', external_refs);
+  return erased;
+end $$;
+comment on function erase_entries is 'Erases the calls and decisions that these entries of erased_ids name, and counts the decisions.';
+
+create or replace function erase_error_counts() returns void
+language plpgsql set search_path = decilog as $$
+begin
+  delete from error_counts where exists (select from tombstones_reaching(ts, null, project, null, null, '{}'));
+end $$;
+comment on function erase_error_counts is 'Removes the first release''s hourly counts of failures that tombstones reach.';
+
+create or replace function series_holding(content text) returns bigint[] stable
+return array(
+  select series_id from series where question_id in (
+    select question_id from questions
+    -- The first test is many times cheaper than the second, which leaves out the words of the format.
+    where case when strpos(definition::text, substr(left(to_jsonb(content)::text, -1), 2)) > 0
+      then strpos(wording_text(definition), content) > 0 end
+  )
+);
+comment on function series_holding is 'The series whose wording or options hold a text.';

@@ -2,7 +2,7 @@
 
 create or replace function is_users_text(column_name name) returns boolean immutable parallel safe
 return column_name in ('external_ref', 'tags', 'state_hash', 'upstream_request_id', 'definition', 'question_name', 'question',
-  'pattern', 'tag_key', 'tag_value', 'label', 'source', 'outcome_id', 'record', 'definitions', 'error');
+  'family', 'scope', 'tag_key', 'tag_value', 'label', 'source', 'outcome_id', 'record', 'definitions', 'error');
 comment on function is_users_text is 'Whether columns of this name hold what an erasure has to remove.';
 
 -- A column that still has a sample is left to ANALYZE, which would otherwise never replace it.
@@ -19,6 +19,17 @@ begin
   if changes is not null then execute format('alter table only %s %s', relation, changes); end if;
 end $$;
 comment on function keep_text_out_of_statistics is 'Stops ANALYZE from sampling users'' text in a table.';
+
+create or replace function resample_text() returns void
+language plpgsql set search_path = decilog as $$
+declare
+  sampled name;
+begin
+  for sampled in select distinct tablename from pg_stats where schemaname = 'decilog' and is_users_text(attname) loop
+    execute format('analyze %I', sampled);
+  end loop;
+end $$;
+comment on function resample_text is 'Replaces the samples that migration 0012 could not remove, because a user''s view held their column.';
 
 do $$ begin
   perform keep_text_out_of_statistics(oid) from pg_class

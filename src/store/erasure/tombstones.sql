@@ -1,16 +1,4 @@
-create or replace function erased_part(call_ts timestamptz, project text, external_ref text, tags jsonb) returns text
-language plpgsql stable set search_path = decilog as $$
-begin
-  return (
-    select min(case when reference_hash is null and tag_hash is null then 'all' else 'item' end)
-    from erasures
-    where before > call_ts
-      and (reference_hash is null or reference_hash = text_hash(external_ref))
-      and (project_hash is null or project_hash = text_hash(project))
-      and (tag_hash is null or tag_hash in (select text_hash(key || '=' || value) from jsonb_each_text(tags)))
-  );
-end $$;
-comment on function erased_part is 'What the tombstones erase of a call: all, item (the amounts stay) or null.';
+-- What an erasure leaves behind: a tombstone with the hashes of its conditions, and the ids of what it erased.
 
 -- A tombstone has no text to search for, so each place where that text could start is hashed.
 create or replace function erased_wordings_in(content text, since timestamptz) returns bytea[]
@@ -31,7 +19,7 @@ end $$;
 comment on function erased_wordings_in is 'The hashes of the erased texts that a text holds, of the tombstones that reach past a moment.';
 
 create or replace function wording_text(definition jsonb) returns text immutable parallel safe
-return array_to_string(array(
+return case when definition ? 'hidden' then '' else array_to_string(array(
   select part #>> '{}' from jsonb_path_query(definition - 'schema' - 'type',
     'strict $.** ? (@.type() == "string" || @.type() == "number")') part
   union all
@@ -40,7 +28,7 @@ return array_to_string(array(
   from unnest('{$.instructions, $.noul.*, $.options[*].*, $.levels[*].*}'::jsonpath[]) path,
     jsonb_path_query(definition, path) callers,
     jsonb_path_query(callers, 'strict $.** ? (@.type() == "object").keyvalue().key') key
-), chr(31));
+), chr(31)) end;
 comment on function wording_text is 'All that a caller wrote in a question, as one text to search.';
 
 create or replace function tag_hash(key text, value text) returns bytea stable parallel safe
@@ -59,13 +47,11 @@ begin atomic
       array(select tag_hash(key, value) from jsonb_each_text(tags)) as tag_hashes
     offset 0
   ) call
+  cross join unnest(array['', call.project_hash, call.reference_hash] || call.tag_hashes || wording_hashes) subject
   cross join lateral (
     select erased_at, project_hash, reference_hash, tag_hash, wording_hash, kept_tags,
       num_nonnulls(reference_hash, tag_hash, wording_hash) = 0 as is_whole
-    from erasures
-    where subject_hash = any (array['', call.project_hash, call.reference_hash] || call.tag_hashes || wording_hashes)
-      and before > call_ts
-    offset 0
+    from erasures where subject_hash = subject and before > call_ts offset 0
   ) e
   where (e.project_hash is null or e.project_hash = call.project_hash)
     and (e.reference_hash is null or e.reference_hash = call.reference_hash)
@@ -75,34 +61,54 @@ begin atomic
 end;
 comment on function tombstones_reaching is 'The tombstones whose every condition a call meets, and the part of it that each erases.';
 
-create or replace function tags_to_keep(
-  project text, tags jsonb, keep_tags text[], kept_tags jsonb, condition_hash bytea
-) returns text[] stable parallel safe
+create or replace function drop_superseded_tombstones(newest uuid) returns void
+begin atomic
+  delete from erasures older using erasures newer
+  where newer.erasure_id = newest and older.erasure_id <> newest
+    and older.subject_hash = newer.subject_hash and older.before <= newer.before
+    and (older.project_hash, older.reference_hash, older.tag_hash, older.wording_hash, older.kept_tags)
+      is not distinct from (newer.project_hash, newer.reference_hash, newer.tag_hash, newer.wording_hash, newer.kept_tags);
+end;
+comment on function drop_superseded_tombstones is 'An erasure that is run every night leaves one tombstone, not one a night.';
+
+create or replace function tags_to_keep(project text, tags jsonb, kept_tags jsonb, condition_hash bytea) returns text[]
+stable parallel safe
 return array(
   select key from jsonb_each_text(tags)
-  where coalesce(kept_tags -> encode(text_hash(project), 'hex'), to_jsonb(keep_tags)) ? key
-    and tag_hash(key, value) is distinct from condition_hash
+  where kept_tags -> encode(text_hash(project), 'hex') ? key and tag_hash(key, value) is distinct from condition_hash
 );
-comment on function tags_to_keep is 'The keys that an erasure leaves: by the config it ran with, else by the one that recorded the call.';
+comment on function tags_to_keep is 'The keys of the tags that a tombstone leaves on a call.';
 
 create or replace function only_tags(tags jsonb, keys text[]) returns jsonb stable parallel safe
 return (select jsonb_object_agg(key, value) from jsonb_each(tags) where key = any (keys));
 comment on function only_tags is 'The tags with these keys, or null if there is none.';
 
-create type erased_entry as (id uuid, part text, kept_tags text[], project text, external_ref text);
+create or replace function loses_tags(tags jsonb, keys text[]) returns boolean immutable parallel safe
+return nullif(tags - coalesce(keys, '{}') <> '{}', false);
+comment on function loses_tags is 'True if there are tags with other keys than these, else null.';
 
 create or replace function reference_hash(project text, external_ref text) returns bytea stable parallel safe
 return text_hash(project || '/' || external_ref);
 comment on function reference_hash is 'How erased_ids names a reference.';
 
-create or replace function note_erased(entries erased_entry[]) returns void
+-- Entries are a JSON array of rows for erased_ids, which may give project and external_ref in place of reference_hash.
+create or replace function note_erased(entries json) returns void
 language plpgsql set search_path = decilog as $$
 begin
   insert into erased_ids as known (id, erased_at, part, kept_tags, reference_hash)
-  select distinct on (id) id, clock_timestamp(), part, kept_tags, reference_hash(project, external_ref)
-  from unnest(entries) order by id, part
+  select distinct on (id) id, coalesce(erased_at, clock_timestamp()), part, kept_tags,
+    coalesce(reference_hash, reference_hash(project, external_ref))
+  from json_to_recordset(entries) as (
+    id uuid, erased_at timestamptz, part text, kept_tags text[], reference_hash bytea, project text, external_ref text
+  )
+  order by id, part
   on conflict (id) do update set
-    part = least(known.part, excluded.part), kept_tags = excluded.kept_tags,
+    part = least(known.part, excluded.part),
+    kept_tags = array(select unnest(known.kept_tags) intersect select unnest(excluded.kept_tags)),
     reference_hash = coalesce(known.reference_hash, excluded.reference_hash);
 end $$;
-comment on function note_erased is 'Adds calls and decisions to erased_ids.';
+comment on function note_erased is 'Adds calls and decisions to erased_ids. Of two erasures of one call, the stricter counts.';
+
+create or replace function ids_in(entries json, of_part text) returns uuid[] stable parallel safe
+return array(select id from json_to_recordset(entries) as (id uuid, part text) where part = of_part);
+comment on function ids_in is 'The ids of the entries that erase this part.';

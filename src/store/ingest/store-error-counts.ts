@@ -1,5 +1,5 @@
-import { type SQL, sql } from "drizzle-orm";
-import type { Database, Transaction } from "../connection/database.js";
+import { sql } from "drizzle-orm";
+import type { Database } from "../connection/database.js";
 
 /** One process's count of one kind of failure within one hour. */
 export interface ErrorCount {
@@ -16,10 +16,7 @@ export interface ErrorCount {
 /** Each count replaces its earlier value, so sending one again is harmless. */
 export async function storeErrorCounts(database: Database, counts: ErrorCount[]): Promise<void> {
   const rows = sql`json_populate_recordset(null::error_counts, ${JSON.stringify(counts)}::json)`;
-  await database.transaction((tx) => mergeErrorCounts(tx, rows));
-}
-
-/** `rows` is a FROM item with the table's columns. */
-export function mergeErrorCounts(tx: Transaction, rows: SQL): Promise<unknown> {
-  return tx.execute(sql`select store_error_counts(array_agg(counted)) from ${rows} counted`);
+  await database.transaction((tx) =>
+    tx.execute(sql`select store_error_counts(array_agg(counted)) from ${rows} counted`),
+  );
 }

@@ -2,6 +2,8 @@ import { sql } from "drizzle-orm";
 import { UserError } from "../../errors.js";
 import type { Database } from "../connection/database.js";
 import { writeBatch } from "../ingest/write-batch.js";
+import { failureRows } from "../schema/tables.js";
+import { pagesOf } from "./pages.js";
 
 const MAX_CALLS = 2000;
 const MAX_QUESTIONS = 20_000;
@@ -37,25 +39,22 @@ export async function moveCalls(
   }
 }
 
+export async function moveFailures(source: Database, target: Database): Promise<void> {
+  for await (const { json } of pagesOf(source, [failureRows.request_id])) {
+    const failures = await source.transaction((tx) =>
+      tx.execute<{ record: string }>(
+        sql`select spooled_failure(failure)::text as record from jsonb_array_elements(${json}::jsonb) failure`,
+      ),
+    );
+    await writeBatch(target, { records: failures.map(({ record }) => record), definitions: [] });
+  }
+}
+
 function readCalls(source: Database, after: string): Promise<Spooled[]> {
-  // The decisions bypass jsonb, which would respell the probabilities.
   return source.transaction((tx) =>
-    tx.execute<Spooled>(sql`
-      select request_id, coalesce(question_ids, '{}') as question_ids,
-        left((to_jsonb(r) - 'earlier' || jsonb_build_object('state_hash', encode(state_hash, 'hex')))::text, -1)
-          || ',"decisions":' || coalesce(entries::text, '[]') || '}' as record
-      from (
-        select *, sum(question_count) over (order by request_id) - question_count as earlier
-        from (select * from request_rows where request_id > ${after} order by request_id limit ${MAX_CALLS}) page
-      ) r
-      cross join lateral (
-        select array_agg(question_id) as question_ids, json_agg(json_build_array(
-          ('x' || right(decision_id::text, 4))::bit(16)::integer - 1,
-          question_id, question_name, type, probabilities::json, answer_index, probability)) as entries
-        from decision_rows d cross join lateral (select * from series s where s.series_id = d.series_id offset 0) s
-        where d.ts = r.ts and decision_id between request_id and last_id_of(request_id)
-      ) decisions
-      where earlier < ${MAX_QUESTIONS} order by request_id`),
+    tx.execute<Spooled>(
+      sql`select request_id, record, question_ids from spooled_calls(${after}, ${MAX_CALLS}, ${MAX_QUESTIONS})`,
+    ),
   );
 }
 
@@ -72,15 +71,9 @@ async function readDefinitions(source: Database, calls: Spooled[]): Promise<stri
 /** Counts each call's rows in the target. Only an erasure made there excuses a difference. */
 async function verify(target: Database, records: string[]): Promise<void> {
   const [short] = await target.transaction((tx) =>
-    tx.execute<{ request_id: string }>(sql`
-      select request_id from json_to_recordset(${`[${records.join(",")}]`}::json)
-        as c (request_id uuid, ts timestamptz, project text, external_ref text, tags jsonb, decisions json)
-      where case
-        when (select count(*) from request_rows r where r.ts = c.ts and r.request_id = c.request_id) = 1
-          and json_array_length(decisions) = (select count(*) from decision_rows d
-            where d.ts = c.ts and decision_id between c.request_id and last_id_of(c.request_id))
-        then false else erased_part(ts, project, external_ref, tags) is null end
-      limit 1`),
+    tx.execute<{ request_id: string }>(
+      sql`select calls_lacking_rows(${`[${records.join(",")}]`}::json) as request_id limit 1`,
+    ),
   );
   if (short)
     throw new UserError(

@@ -1,86 +1,69 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Database, Transaction } from "../connection/database.js";
-import { mergeErrorCounts } from "../ingest/store-error-counts.js";
-import { purgeSetAside } from "../set-aside/purge.js";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { outcomes } from "../../analysis/outcomes/tables.js";
+import { draws } from "../../analysis/samples/tables.js";
+import { shadowBudgets, shadowRows } from "../../shadow/tables.js";
+import type { Transaction } from "../connection/database.js";
+import { erasedIds, erasures } from "../erasure/tables.js";
+import { errorCounts, modelSightings, setAside, settings } from "../schema/tables.js";
+import { insertPage, type Page, rowsOf } from "./pages.js";
 
-const PAGE_ROWS = 2000;
-
+/** A table that cannot be rebuilt from the calls. */
 export interface CopiedTable {
-  name: string;
-  /** A unique, indexed key to page by. */
-  key: string;
-  /** Merges rows into the target's table. `rows` is a FROM item with that table's columns. */
-  merge(tx: Transaction, rows: SQL): Promise<unknown>;
+  /** Its unique key, which also names the table. */
+  key: [PgColumn, ...PgColumn[]];
+  /** Merges the source's rows into the target's. */
+  merge(tx: Transaction, page: Page): Promise<unknown>;
 }
 
-const keepBoth = (name: string, key: string, where = sql`true`): CopiedTable => ({
-  name,
-  key,
-  merge: (tx, rows) =>
-    tx.execute(sql`insert into ${sql.identifier(name)} select * from ${rows} where ${where} on conflict do nothing`),
-});
+const callWith = (routine: SQL) => (tx: Transaction, page: Page) =>
+  tx.execute(sql`select ${routine}(${page.json}::json)`);
 
-/** What cannot be rebuilt from the calls. It goes first, so that each call finds its outcomes waiting. */
-export const COPIED_TABLES: CopiedTable[] = [
-  keepBoth("settings", "name", sql`name = 'secret_fingerprint'`),
+export const OUTCOMES: CopiedTable = { key: [outcomes.project, outcomes.outcome_id], merge: mergeOutcomes };
+
+/** Erasures go first, and erase in the target what an earlier move has put there. */
+export const BEFORE_CALLS: CopiedTable[] = [
+  { key: [erasures.erasure_id], merge: (tx, page) => insertPage(tx, erasures, page) },
+  { key: [erasedIds.id], merge: callWith(sql`erase_entries`) },
   {
-    name: "set_aside",
-    key: "request_id",
-    async merge(tx, rows) {
-      await tx.execute(sql`insert into set_aside select * from ${rows} on conflict do nothing`);
-      await purgeSetAside(tx, sql`erased_part(ts, project, external_ref, tags) is not null`);
-    },
-  },
-  { name: "outcomes", key: "project, outcome_id", merge: mergeOutcomes },
-  {
-    name: "erasures",
-    key: "erasure_id",
-    merge: (tx, rows) =>
-      tx.execute(sql`
-        insert into erasures (erasure_id, erased_at, before, project_hash, reference_hash, tag_hash)
-        select erasure_id, erased_at, before, project_hash, reference_hash, tag_hash from ${rows} on conflict do nothing`),
-  },
-  { name: "error_counts", key: "count_id", merge: mergeErrorCounts },
-  {
-    // A first sighting outlives its call.
-    name: "model_sightings",
-    key: "project, upstream, model_alias, model_served",
-    merge: (tx, rows) =>
-      tx.execute(sql`
-        insert into model_sightings as known select * from ${rows}
-        on conflict (project, upstream, model_alias, model_served)
-        do update set first_seen = least(known.first_seen, excluded.first_seen),
-          last_seen = greatest(known.last_seen, excluded.last_seen)`),
+    key: [settings.name],
+    merge: (tx, page) => insertPage(tx, settings, page, { where: sql`name in ('secret_fingerprint', 'keep_tags')` }),
   },
 ];
 
-/** Gives the number of rows read. */
-export async function copyTable(source: Database, target: Database, table: CopiedTable): Promise<number> {
-  const name = sql.identifier(table.name);
-  const key = sql.raw(table.key);
-  let total = 0;
-  for (let after = sql`true`; ; ) {
-    const page = await source.transaction((tx) =>
-      tx.execute<{ json: string }>(
-        sql`select to_json(t)::text as json from ${name} t where ${after} order by ${key} limit ${PAGE_ROWS}`,
-      ),
-    );
-    const last = page.at(-1);
-    if (!last) return total;
-    const rows = `[${page.map((row) => row.json).join(",")}]`;
-    await target.transaction((tx) => table.merge(tx, sql`json_populate_recordset(null::${name}, ${rows}::json)`));
-    total += page.length;
-    after = sql`(${key}) > (select ${key} from json_populate_record(null::${name}, ${last.json}::json))`;
-  }
+export const AFTER_CALLS: CopiedTable[] = [
+  OUTCOMES,
+  { key: [draws.place], merge: callWith(sql`import_draws`) },
+  { key: [shadowRows.decision_id, shadowRows.shadow_id], merge: callWith(sql`import_shadow_rows`) },
+  {
+    key: [shadowBudgets.project, shadowBudgets.upstream, shadowBudgets.model],
+    merge: (tx, page) => insertPage(tx, shadowBudgets, page),
+  },
+  { key: [setAside.request_id], merge: (tx, page) => insertPage(tx, setAside, page) },
+  { key: [errorCounts.count_id], merge: (tx, page) => insertPage(tx, errorCounts, page) },
+  {
+    key: [modelSightings.project, modelSightings.upstream, modelSightings.model_alias, modelSightings.model_served],
+    merge: mergeSightings,
+  },
+];
+
+async function mergeOutcomes(tx: Transaction, page: Page): Promise<void> {
+  await tx.execute(sql`select lock_records(exclusive => false), lock_labels()`);
+  await insertPage(tx, outcomes, page);
+  await tx.execute(sql`select purge_outcomes(${page.json}::json)`);
+  // Later arrivals must still come later.
+  await tx.execute(sql`
+    select setval(sequence, greatest(max(arrival), nextval(sequence))),
+      relabel(array_remove(array_agg(decision_id), null), array_remove(array_agg(distinct external_ref), null))
+    from ${rowsOf(outcomes, page)}, pg_get_serial_sequence('outcomes', 'arrival') as sequence group by sequence`);
 }
 
-async function mergeOutcomes(tx: Transaction, rows: SQL): Promise<void> {
-  await tx.execute(sql`select lock_records(exclusive => false), lock_labels()`);
-  await tx.execute(sql`
-    insert into outcomes select * from ${rows}
-    where erased_part(received_at, project, external_ref, null) is null on conflict do nothing`);
-  // Later arrivals must still come later, and the target may already hold the decisions.
-  await tx.execute(sql`
-    select setval(sequence, greatest(max(arrival), nextval(sequence))), relabel(array_agg(decision_id), array_agg(external_ref))
-    from ${rows}, pg_get_serial_sequence('outcomes', 'arrival') as sequence group by sequence`);
+/** A sighting outlives its call, but not the erasure of its project's last call. */
+function mergeSightings(tx: Transaction, page: Page): Promise<unknown> {
+  return insertPage(tx, modelSightings, page, {
+    where: sql`exists (select from request_hours where project = moved.project)
+      or not exists (select from tombstones_reaching(last_seen, null, project, null, null, '{}'))`,
+    onConflict: sql`(project, upstream, model_alias, model_served) do update set
+      first_seen = least(known.first_seen, excluded.first_seen), last_seen = greatest(known.last_seen, excluded.last_seen)`,
+  });
 }

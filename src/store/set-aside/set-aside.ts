@@ -5,7 +5,7 @@ import type { Database } from "../connection/database.js";
 import { reasonOfRefusal } from "../connection/error-kinds.js";
 import { writeBatch } from "../ingest/write-batch.js";
 import { setAside } from "../schema/tables.js";
-import { readLeniently } from "./purge.js";
+import { erasedAmong, readLeniently } from "./purge.js";
 
 export type SetAsideEntry = Pick<typeof setAside.$inferSelect, "request_id" | "set_aside_at" | "error">;
 
@@ -13,15 +13,14 @@ export type SetAsideEntry = Pick<typeof setAside.$inferSelect, "request_id" | "s
 export function putAside(database: Database, record: string, definitions: string[], error: string): Promise<number> {
   const call = readLeniently(record);
   // Text that is no record still needs a key, and the same one at every replay of its segment.
-  const id = isRequestId(String(call.request_id)) ? String(call.request_id) : hash("sha256", record).slice(0, 32);
+  const request_id = isRequestId(String(call.request_id))
+    ? String(call.request_id)
+    : hash("sha256", record).slice(0, 32);
   return database.transaction(async (tx) => {
     await tx.execute(sql`select lock_records(exclusive => false)`);
-    const kept = await tx.execute(sql`
-      insert into set_aside (request_id, error, record, definitions)
-      select ${id}::uuid, ${error}, ${record}, ${definitions.join("\n")}
-      where erased_part(ts_of(${id}::uuid), ${String(call.project)}, ${call.external_ref ?? null}::text,
-        ${JSON.stringify(call.tags ?? {})}::jsonb) is null
-      on conflict do nothing returning 1`);
+    const refused = { request_id, error, record, definitions: definitions.join("\n") };
+    if ((await erasedAmong(tx, [refused])).length > 0) return 0;
+    const kept = await tx.insert(setAside).values(refused).onConflictDoNothing().returning({ id: setAside.request_id });
     return kept.length * Math.max(1, Array.isArray(call.decisions) ? call.decisions.length : 1);
   });
 }

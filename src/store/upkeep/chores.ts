@@ -1,23 +1,25 @@
 import { sql } from "drizzle-orm";
 import type { Database, Transaction } from "../connection/database.js";
-import { purgeSetAside } from "../set-aside/purge.js";
 
 const TIMEOUT_MS = 10 * 60_000;
 const MAX_DAYS_IN_SINGLE_WEEKS = 366;
 const NEW_WEEK_BYTES = 64 * 1024;
+
+/** Gives whether there was anything to do. */
+type Chore = (tx: Transaction) => Promise<boolean>;
 
 /**
  * Does whatever is due, and says whether anything was. Of several replicas, one gets the lock, and those that come
  * after it find nothing due.
  */
 export async function runUpkeep(database: Database, { retentionDays }: { retentionDays?: number }): Promise<boolean> {
-  const chores = [(tx: Transaction) => createWeeks(tx, retentionDays), analyzeIfGrown, analyzeNewWeeks];
-  if (retentionDays !== undefined) chores.push((tx) => expire(tx, retentionDays));
+  const run = (chore: Chore): Promise<boolean> =>
+    database.transaction(async (tx) => (await isMyTurn(tx)) && chore(tx), { timeoutMs: TIMEOUT_MS });
   let worked = false;
-  for (const chore of chores) {
-    const done = await database.transaction(async (tx) => (await isMyTurn(tx)) && chore(tx), { timeoutMs: TIMEOUT_MS });
-    worked ||= done;
+  for (const chore of [(tx: Transaction) => createWeeks(tx, retentionDays), analyzeIfGrown, analyzeNewWeeks]) {
+    if (await run(chore)) worked = true;
   }
+  while (retentionDays !== undefined && (await run((tx) => expireOldest(tx, retentionDays)))) worked = true;
   return worked;
 }
 
@@ -64,10 +66,9 @@ async function analyzeNewWeeks(tx: Transaction): Promise<boolean> {
   return analyzed;
 }
 
-async function expire(tx: Transaction, retentionDays: number): Promise<boolean> {
-  const cutoff = sql`now() - ${retentionDays}::float8 * interval '24 hours'`;
-  const purged = await purgeSetAside(tx, sql`ts < date_trunc('week', ${cutoff})`);
-  await tx.execute(sql`delete from error_counts where ts < date_trunc('week', ${cutoff})`);
-  const [row] = await tx.execute<{ weeks: number }>(sql`select drop_weeks_before(${cutoff}) as weeks`);
-  return purged > 0 || row?.weeks !== 0;
+async function expireOldest(tx: Transaction, retentionDays: number): Promise<boolean> {
+  const [row] = await tx.execute<{ expired: boolean }>(
+    sql`select expire_weeks_before(now() - ${retentionDays}::float8 * interval '24 hours') as expired`,
+  );
+  return row?.expired === true;
 }

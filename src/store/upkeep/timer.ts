@@ -11,8 +11,9 @@ const SOON_MS = 3000;
 /** Runs upkeep beside the writer, so that neither holds up the other. Returns the function that stops it. */
 export function startUpkeep(
   watched: WatchedDatabase,
-  { config, log }: Pick<StoreOptions, "config" | "log">,
+  { currentConfig, log }: Pick<StoreOptions, "currentConfig" | "log">,
 ): () => void {
+  const { retentionDays } = currentConfig();
   let trouble: string | undefined;
   let stopped = false;
   let timer = setTimeout(tick, SOON_MS);
@@ -21,7 +22,7 @@ export function startUpkeep(
     const wasUp = watched.isUp;
     try {
       if (wasUp) {
-        const worked = await runUpkeep(watched, { retentionDays: config.retentionDays });
+        const worked = await runUpkeep(watched, { retentionDays });
         log.debug(worked ? "did the upkeep" : "no upkeep was due");
       }
       trouble = undefined;
