@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import type { Config, Upstream } from "../config/types.js";
-import { parseDocument } from "../formats/body/document.js";
 import { buildRecord } from "../record/call-record.js";
 import { identify } from "../record/definition.js";
 import { decisionId, mintRequestId } from "../record/ids.js";
@@ -85,7 +84,7 @@ function gapAfter(at: number, inventor: Inventor): number {
 
 /** The proxy's own reader, so that past and live calls have the same question ids. */
 function readRequest(desk: Desk): RequestSummary {
-  const document = parseDocument(requestBody(desk, ""), new Set());
+  const document = { root: JSON.parse(requestBody(desk, "")), keysOf: Object.keys };
   return summariseRequest({ format: "systemone", document, hashState: () => undefined }, identify);
 }
 
