@@ -1,3 +1,5 @@
+import { DateTime, FixedOffsetZone } from "luxon";
+
 export const DATE_ORDERS = ["dmy", "mdy"] as const;
 
 export interface DateOptions {
@@ -8,7 +10,6 @@ export interface DateOptions {
 }
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
-const DAY_MS = 86_400_000;
 
 const TIME = /(?:T|,?\s+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*([ap]m)?\s*(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
 const YEAR_FIRST = /^(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})$/;
@@ -21,19 +22,20 @@ const NAME_THEN_DAY = /^(?<month>[a-z]{3,})\.? (?<day>\d{1,2}),? (?<year>\d{4})$
  * what to do, for one that is not a date or could mean two.
  */
 export function dateReader({ dateOrder, timeZone = "UTC" }: DateOptions): (text: string) => string {
-  const offsetAt = zoneOffsets(timeZone);
   return (text) => {
     const time = TIME.exec(text);
     const [year, month, day] = calendarDay(text.slice(0, time?.index), dateOrder, text);
     const [, hour = "0", minute = "0", second = "0", fraction = "", half, offset] = time ?? [];
     const hours = half ? (Number(hour) % 12) + (/^p/i.test(half) ? 12 : 0) : Number(hour);
-    const midnight = new Date(Date.UTC(year, month - 1, day));
-    const isDay = midnight.getUTCMonth() === month - 1 && midnight.getUTCFullYear() === year;
-    if (!isDay || Number(hour) > (half ? 12 : 23) || Number(minute) > 59 || Number(second) > 59) {
+    const wall = { year, month, day, hour: hours, minute: Number(minute), second: Number(second) };
+    const zone = offset ? zoneAt(offset) : timeZone;
+    const isOnTheClock = year >= 100 && Number(hour) <= (half ? 12 : 23);
+    const moment = DateTime.fromObject(wall, { zone });
+    if (!isOnTheClock || !moment.isValid) {
       throw new RangeError(`"${text}" is not in the calendar${dateOrder ? ` when read as ${dateOrder}` : ""}`);
     }
-    const wall = midnight.getTime() + ((hours * 60 + Number(minute)) * 60 + Number(second)) * 1000;
-    const instant = offset ? wall - offsetMs(offset) : inZone(wall, offsetAt);
+    // An hour that the clocks repeat is read as its first passing.
+    const instant = Math.min(...moment.getPossibleOffsets().map((passing) => passing.toMillis()));
     return `${new Date(instant).toISOString().slice(0, 20)}${fraction.slice(0, 6).replace(/0+$/, "").padEnd(3, "0")}Z`;
   };
 }
@@ -57,20 +59,6 @@ function calendarDay(date: string, order: DateOptions["dateOrder"], whole: strin
   return (order ? order === "dmy" : first > 12) ? [fullYear, second, first] : [fullYear, first, second];
 }
 
-/** An hour that the clocks repeat is read as its first passing; one they skip, as the time after the jump. */
-function inZone(wall: number, offsetAt: (instant: number) => number): number {
-  const [before, after] = [offsetAt(wall - DAY_MS), offsetAt(wall + DAY_MS)];
-  const useAfter = before !== after && offsetAt(wall - before) !== before && offsetAt(wall - after) === after;
-  return wall - (useAfter ? after : before);
-}
-
-function zoneOffsets(timeZone: string): (instant: number) => number {
-  if (timeZone === "UTC") return () => 0;
-  const format = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
-  return (instant) => offsetMs(format.format(instant).split("GMT")[1] ?? "");
-}
-
-function offsetMs(offset: string): number {
-  const [, sign, hours = "0", minutes = "0"] = /^([+-])(\d\d):?(\d\d)?/.exec(offset) ?? [];
-  return (sign === "-" ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes));
+function zoneAt(offset: string): FixedOffsetZone {
+  return FixedOffsetZone.parseSpecifier(`UTC${offset.replace(/^[a-z]+$/i, "").replace(/(\d\d)(\d\d)$/, "$1:$2")}`);
 }

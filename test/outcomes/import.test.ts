@@ -2,6 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { importOutcomes } from "../../src/cli/outcomes/import.js";
+import { csvLines } from "../../src/cli/output/csv.js";
 import { identify } from "../../src/record/definition.js";
 import { call, choice, noul, score, write } from "../sql/calls.js";
 import { runCli, tempFolder } from "../support/decilog.js";
@@ -25,9 +26,9 @@ afterAll(async () => {
 
 let projects = 0;
 /** A project of its own, in which the references a, b and c have been asked the three questions. */
-async function newProject(asked = answers) {
+async function newProject(asked = answers, references = ["a", "b", "c"]) {
   const project = `p${projects++}`;
-  const calls = ["a", "b", "c"].map((external_ref) => call(asked, { project, external_ref }));
+  const calls = references.map((external_ref) => call(asked, { project, external_ref }));
   await write(database, calls);
   const save = (contents, name = "labels.csv") => {
     writeFileSync(join(folder, project + name), contents);
@@ -144,7 +145,10 @@ test.each([
   ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le"), "UTF-8"],
   ["two label columns", `${HEADER},Label\n`, "line 1: the header has two label columns"],
   ["an unclosed quote", `${HEADER}\na,urgent,"true\nb,urgent,true`, "line 2: a quote is never closed"],
-  ["a JSON array", '[\n{"label": true}\n]', "jq -c"],
+  ["an array cut short", '[\n{"label": true},\n', "line 3: the array is never closed"],
+  ["an object cut short", '[\n{"label": true},\n{"label": "}', "line 3: this object is never closed"],
+  ["an .xlsx under any name", Buffer.from("504b03041400060008", "hex"), ".xlsx"],
+  ["an .xls", Buffer.from("d0cf11e0a1b11ae1", "hex"), "(.xls)"],
   ["an endless line", "x".repeat(2_000_000), "line 1 is over"],
 ])("%s stops the import with its cause", async (_what, contents, cause) => {
   await expect((await newProject()).load(contents)).rejects.toThrow(cause);
@@ -167,6 +171,75 @@ test("JSON Lines keep their types and their line numbers", async () => {
   const { rejected } = await load(lines.join("\n"), { name: "labels.jsonl" });
   expect(rejected).toEqual([expect.stringMatching(/^3: /), expect.stringMatching(/^4: not valid JSON/)]);
   expect(await labels()).toEqual(["a urgent false"]);
+});
+
+const ITEMS = [
+  { external_ref: "a", question: "urgent", label: true, observed_at: "2026-11-03", notes: ['"]},\\', { a: [] }] },
+  { external_ref: "b", question: "urgent", label: false, observed_at: "" },
+  { external_ref: "a", question: "team", label: "café" },
+  { external_ref: "c", question: "mood", label: "2" },
+];
+
+test.each([
+  ["an array on one line", JSON.stringify(ITEMS)],
+  ["an indented array with a BOM and CRLF", `\uFEFF${JSON.stringify(ITEMS, null, 2).replaceAll("\n", "\r\n")}`],
+  ["the API's body", JSON.stringify({ outcomes: ITEMS }, null, 2)],
+  ["indented objects", ITEMS.map((item) => JSON.stringify(item, null, 2)).join("\n")],
+  ["lines", ITEMS.map((item) => JSON.stringify(item)).join("\n")],
+  ["an array of many reads", JSON.stringify(ITEMS.map((item) => ({ pad: '\\"}é'.repeat(100_001), ...item })))],
+])("JSON as %s is the clean file", async (_what, contents) => {
+  const { load, labels } = await newProject();
+  expect(await load(contents, { name: "labels.txt" })).toEqual({
+    stored: 4,
+    duplicates: 0,
+    unmatched: 0,
+    rejected: [],
+  });
+  expect(await labels()).toEqual(LABELS);
+  expect(await load(CLEAN)).toMatchObject({ stored: 0, duplicates: 4 });
+});
+
+test("a bad item of an array is named by its line", async () => {
+  const { rejected } = await (await newProject()).load(JSON.stringify([ITEMS[3], 7, { label: true }], null, 1));
+  expect(rejected).toEqual(["7: expected a JSON object", expect.stringMatching(/^8: .*needs a decision_id/)]);
+});
+
+test("references and options that look like formulas come back from decilog's own CSV", async () => {
+  const references = ["+4915112345678", "-a", "@bob", "=1+1", "'+quoted", "'plain", "-5", " +x"];
+  const { load, labels } = await newProject([[choice("vote", ["+1", "-1"]), [1, 0]]], references);
+  const rows = references.map((external_ref) => ({ external_ref, question: "vote", label: "+1" }));
+  expect(await load(csvLines(rows, HEADER.split(",")))).toMatchObject({ stored: 8, unmatched: 0 });
+  expect((await labels()).sort()).toEqual(references.map((reference) => `${reference} vote +1`).sort());
+});
+
+test("in a file too, true, false, true ends as true, and loading it again changes nothing", async () => {
+  const { load, labels } = await newProject();
+  const contents = `${HEADER}\na,urgent,true\na,urgent,false\na,urgent,true`;
+  expect(await load(contents)).toMatchObject({ stored: 3 });
+  expect(await load(contents)).toMatchObject({ stored: 0, duplicates: 3 });
+  expect(await labels()).toEqual(["a urgent true"]);
+});
+
+test("a name matches however its accents are composed, and tells apart two names of one wording", async () => {
+  const [asked, twin] = [noul("cafe\u0301", "Same?"), noul("thé", "Same?")];
+  const { load, labels } = await newProject([
+    [asked, [1]],
+    [twin, [1]],
+  ]);
+  await load(`external_ref,question_id,question_name,label\na,${asked.id},café,yes\nb,${twin.id},the\u0301,no`);
+  expect(await labels()).toEqual(["a cafe\u0301 true", "b thé false"]);
+});
+
+test("the command marks a half-filled sample as random, and passes over its blank rows", async () => {
+  const { cli, calls } = await newProject();
+  const sample = `decision_id,external_ref,link,label\n${calls[0].id()},a,,yes\n${calls[1].id()},b,,\n`;
+  expect(await cli(["outcomes", "import", "-", "--source", "random"], sample)).toMatchObject({
+    code: 0,
+    stdout: "1 stored, 0 duplicates, 0 rejected\n",
+    stderr: expect.stringContaining("Passed over 1"),
+  });
+  const query = `select is_random from labels where decision_id = '${calls[0].id()}'`;
+  expect([...(await database.transaction((tx) => tx.execute(query)))]).toEqual([{ is_random: true }]);
 });
 
 test("the last of many rows wins, across batches", async () => {

@@ -83,7 +83,7 @@ test.each([
   if (isStored) await write(db, made);
   for (const value of [true, false, true]) expect(await send(say(value))).toMatchObject({ stored: 1 });
   expect(await send(say(true))).toMatchObject({ stored: 0, duplicates: 1 });
-  expect(await storeOutcomes(db, "shop", [say(false)], { fromFile: true })).toMatchObject({ duplicates: 1 });
+  expect(await storeOutcomes(db, "shop", [say(false)], { repeatsSince: "infinity" })).toMatchObject({ duplicates: 1 });
   expect(await send(say(false), say(false), say(true))).toMatchObject({ stored: 2, duplicates: 1 });
   await write(db, made);
   expect(await labels()).toEqual(["true"]);

@@ -1,6 +1,8 @@
-import { sql } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import type { Definition } from "../../formats/types.js";
+import { spellingsOf } from "../../record/names.js";
 import type { Database } from "../../store/connection/database.js";
+import { questionNames } from "../questions/tables.js";
 import { readOutcome } from "./read-outcome.js";
 
 export interface LabelledQuestion {
@@ -32,4 +34,23 @@ export async function labelledQuestions(
     for (const place of places) found[place] = { matched, definition: definition ?? undefined };
   }
   return found;
+}
+
+/** An editor may compose a name's accents otherwise than the app did. This gives the app's spelling of each such name. */
+export async function recordedSpellings(
+  database: Database,
+  project: string,
+  names: unknown[],
+): Promise<Map<unknown, string>> {
+  const accented = [...new Set(names)]
+    .filter((name) => typeof name === "string")
+    .filter((name) => spellingsOf(name).length > 1);
+  if (accented.length === 0) return new Map();
+  const { question_name: name } = questionNames;
+  const wanted = and(eq(questionNames.project, project), inArray(name, accented.flatMap(spellingsOf)));
+  const rows = await database.transaction((tx) => tx.select({ name }).from(questionNames).where(wanted), {
+    readOnly: true,
+  });
+  const recorded = new Set(rows.map((row) => row.name));
+  return new Map(accented.map((typed) => [typed, spellingsOf(typed).find((one) => recorded.has(one)) ?? typed]));
 }

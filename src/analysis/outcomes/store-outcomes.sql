@@ -42,8 +42,8 @@ begin
 end $$;
 comment on function present_label is 'The latest label sent for an outcome''s target, or null if another one now stands there.';
 
--- `last_word_wins` lets true, false, true end as true. A file that is imported again must not do that.
-create or replace function judge_outcomes(incoming outcomes[], candidates labellable[], last_word_wins boolean)
+-- True, false, true ends as true, unless the first of them is older than `repeats_since`: a file may be loaded twice.
+create or replace function judge_outcomes(incoming outcomes[], candidates labellable[], repeats_since timestamptz)
 returns table (outcome outcomes, verdict text, question_id text) stable
 begin atomic
   with fits as (
@@ -53,11 +53,14 @@ begin atomic
     from claims_of(incoming, candidates) group by 1
   ), fitted as (
     select o as outcome, o.arrival, o.outcome_id, o.content_hash, o.label, fits is not false as fits, question_id,
-      (select content_hash from outcomes where (project, outcome_id) = (o.project, o.outcome_id)) as stored_hash,
+      stored.content_hash as stored_hash,
       lag(o.label) over (partition by o.decision_id, o.external_ref, o.question, fits is not false order by o.arrival) as label_before,
-      last_word_wins and o.observed_at = statement_timestamp()
+      (stored.received_at < repeats_since) is not true and o.observed_at = statement_timestamp()
         and o.outcome_id = 'o_' || left(encode(o.content_hash, 'hex'), 32) as may_repeat
     from unnest(incoming) o left join fits using (arrival)
+    left join lateral (
+      select content_hash, received_at from outcomes where (project, outcome_id) = (o.project, o.outcome_id) offset 0
+    ) stored on true
   ), compared as (
     select outcome, content_hash, label, fits, question_id, label_before, may_repeat,
       coalesce(stored_hash, case when min(arrival) filter (where fits) over same_id < arrival
@@ -75,7 +78,7 @@ begin atomic
 end;
 comment on function judge_outcomes is 'Says of each new outcome: stored, restored (sent before, and to count again), duplicate, clash or misfit.';
 
-create or replace function store_outcomes(of_project text, sent jsonb, last_word_wins boolean)
+create or replace function store_outcomes(of_project text, sent jsonb, repeats_since timestamptz)
 returns table (index integer, verdict text, definition jsonb)
 language plpgsql set search_path = decilog set jit = off set work_mem = '64MB' set plan_cache_mode = force_generic_plan
 set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off as $$
@@ -95,7 +98,7 @@ begin
   incoming := with_reach(incoming, candidates);
 
   with verdicts as materialized (
-    select outcome, verdict, question_id from judge_outcomes(incoming, candidates, last_word_wins)
+    select outcome, verdict, question_id from judge_outcomes(incoming, candidates, repeats_since)
   ), inserted as (
     insert into outcomes as o (project, outcome_id, decision_id, external_ref, question, label, source, observed_at, arrival,
       content_hash, reached, borrowed)

@@ -8,8 +8,8 @@ import { type Outcome, readOutcome, type StoredOutcomes } from "./read-outcome.j
 export interface StoreOptions {
   /** The project has `wording: hash`, so a label's text is not to be stored. */
   hidesWording?: boolean;
-  /** The outcomes come from a file, which must change nothing when it is loaded again. */
-  fromFile?: boolean;
+  /** A label that was first sent before this moment stays a duplicate, even where it differs from the present one. */
+  repeatsSince?: string;
 }
 
 type Verdict = { index: number } & ({ verdict: "duplicate" | "clash" } | { verdict: "misfit"; definition: Definition });
@@ -29,7 +29,7 @@ export async function storeOutcomeLists(
   database: Database,
   project: string,
   lists: unknown[][],
-  { hidesWording, fromFile }: StoreOptions,
+  { hidesWording, repeatsSince = "-infinity" }: StoreOptions,
 ): Promise<StoredOutcomes[]> {
   const outcomes: Outcome[] = [];
   const senders: { reply: StoredOutcomes; index: number }[] = [];
@@ -50,7 +50,8 @@ export async function storeOutcomeLists(
 
   const notStored = await database.transaction((tx) =>
     tx.execute<Verdict>(sql`
-      select index, verdict, definition from store_outcomes(${project}, ${JSON.stringify(outcomes)}::jsonb, ${!fromFile})`),
+      select index, verdict, definition
+      from store_outcomes(${project}, ${JSON.stringify(outcomes)}::jsonb, ${repeatsSince}::text::timestamptz)`),
   );
   const verdicts = new Map(notStored.map((verdict) => [verdict.index, verdict]));
   for (const [place, { reply, index }] of senders.entries()) {

@@ -14,9 +14,10 @@ export function outcomesCommand(): Command {
   const outcomes = new Command("outcomes").description("work with true labels");
   outcomes
     .command("import")
-    .description("load true labels from CSV or JSON Lines; loading a file again changes nothing")
+    .description("load true labels from CSV, JSON Lines or a JSON array; loading a file again changes nothing")
     .argument("<file>", "the file, or - for standard input")
     .option("--project <name>", "the project they belong to (default: the only one, or the one called default)")
+    .option("--source <text>", "where the labels came from; say random if they are a random sample")
     .addOption(
       new Option("--type <type>", "type of the questions not yet recorded").choices(["noul", "choice", "score"]),
     )
@@ -24,9 +25,11 @@ export function outcomesCommand(): Command {
     .addOption(dateOrderOption())
     .action(async (file: string, flags: Partial<ImportOptions>, command: Command) => {
       const { importOutcomes } = await import("./import.js");
-      await withDatabase(command, (database, config) =>
-        follow(importOutcomes(database, file, { ...flags, project: projectOf(config, flags.project) })),
-      );
+      await withDatabase(command, (database, config) => {
+        const project = projectOf(config, flags.project);
+        const hidesWording = config.projects.get(project)?.hidesWording;
+        return follow(importOutcomes(database, file, { ...flags, project, hidesWording }));
+      });
     });
   return outcomes;
 }
@@ -40,16 +43,17 @@ function projectOf({ file, keys, projects, defaultProject }: Config, name = defa
 }
 
 async function follow(batches: AsyncIterable<Progress>): Promise<void> {
-  const total = { stored: 0, duplicates: 0, rejected: 0, unmatched: 0 };
+  const total = { stored: 0, duplicates: 0, rejected: 0, unmatched: 0, blank: 0 };
   const counts = (): string => `${total.stored} stored, ${total.duplicates} duplicates, ${total.rejected} rejected`;
   const named = new Set<string>();
   let reportedAt = Date.now();
   try {
-    for await (const { stored, duplicates, rejected, unmatched, unknownQuestions } of batches) {
+    for await (const { stored, duplicates, rejected, unmatched, blank, unknownQuestions } of batches) {
       total.stored += stored;
       total.duplicates += duplicates;
       total.rejected += rejected.length;
       total.unmatched += unmatched;
+      total.blank += blank;
       for (const { line, problem } of rejected) tell(line, problem);
       for (const { line, question } of unknownQuestions) {
         if (named.has(question) || named.size === MAX_QUESTIONS_NAMED) continue;
@@ -65,6 +69,7 @@ async function follow(batches: AsyncIterable<Progress>): Promise<void> {
     throw error;
   }
   console.log(counts());
+  if (total.blank > 0) console.error(`Passed over ${total.blank} whose label is blank.`);
   if (total.unmatched > 0) {
     console.error(
       `No decision is recorded yet for ${total.unmatched} of them. A label counts once its decision arrives; ` +

@@ -1,5 +1,6 @@
 import Papa from "papaparse";
 import { UserError } from "../../errors.js";
+import { withoutFormulaGuard } from "../output/csv.js";
 import { type Line, MAX_ROW_LENGTH, type Row, type RowReader } from "./lines.js";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -87,7 +88,7 @@ function rowOf(line: number, cells: string[], header: Header): Row | undefined {
   }
   const fields: Record<string, string> = {};
   for (const [column, field] of header.fields.entries()) {
-    if (field && cells[column]) fields[field] = cells[column];
+    if (field && cells[column]) fields[field] = withoutFormulaGuard(cells[column]);
   }
   if (!fields.decision_id && /^\d[.,]\d+E\+\d+$/.test(fields.external_ref ?? "")) {
     return { line, problem: `a spreadsheet rounded external_ref to ${fields.external_ref}; format the column as text` };

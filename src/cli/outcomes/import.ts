@@ -1,25 +1,27 @@
-import { createReadStream } from "node:fs";
-import { labelledQuestions } from "../../analysis/outcomes/labelled-questions.js";
-import { storeOutcomes } from "../../analysis/outcomes/store-outcomes.js";
-import { UserError } from "../../errors.js";
+import { sql } from "drizzle-orm";
+import { labelledQuestions, recordedSpellings } from "../../analysis/outcomes/labelled-questions.js";
+import { type StoreOptions, storeOutcomes } from "../../analysis/outcomes/store-outcomes.js";
 import type { QuestionType } from "../../formats/types.js";
 import type { Database } from "../../store/connection/database.js";
 import { type DateOptions, dateReader } from "../dates.js";
-import { CsvReader } from "./csv.js";
-import { JsonLinesReader } from "./json-lines.js";
-import { labelFrom } from "./labels.js";
-import { type Line, linesOf, type Row, type RowReader } from "./lines.js";
+import { openLabelFile } from "./file.js";
+import { labelFrom, labelFromJson } from "./labels.js";
+import type { Row } from "./lines.js";
 
 const BATCH_SIZE = 1000;
 
-export interface ImportOptions extends DateOptions {
+export interface ImportOptions extends DateOptions, StoreOptions {
   project: string;
   type?: QuestionType;
+  /** Takes the place of each row's own. */
+  source?: string;
 }
 
 export interface Progress {
   stored: number;
   duplicates: number;
+  /** Decisions of a sample or an export that nobody has filled in yet. */
+  blank: number;
   /** Of the rows not rejected, those whose decision is not stored. */
   unmatched: number;
   /** Those among them whose question has never been recorded, which is often a slip of spelling. */
@@ -36,47 +38,41 @@ export async function* importOutcomes(
   options: ImportOptions,
 ): AsyncGenerator<Progress> {
   const readDate = dateReader(options);
-  const input = file === "-" ? process.stdin.setEncoding("utf8") : createReadStream(file, "utf8");
-  let reader: RowReader | undefined;
-  let batch: Row[] = [];
-  const store = (): Promise<Progress> => {
-    const rows = batch.map((row) => amended(row, (fields) => tidied(fields, readDate)));
-    batch = [];
-    return storeRows(database, rows, { ...options, labelsAreText: reader instanceof CsvReader });
+  const { isCsv, rows } = await openLabelFile(file);
+  // A row may repeat an earlier row of this run to have the last word, but never one of a run before.
+  const [start] = await database.transaction((tx) => tx.execute<{ now: string }>(sql`select now()::text`));
+  const store = async (batch: Row[]): Promise<Progress> => {
+    const filled = batch
+      .filter((row) => !("fields" in row && row.fields.decision_id && !isGiven(row.fields.label)))
+      .map((row) => amended(row, (fields) => tidied({ ...fields, source: options.source ?? fields.source }, readDate)));
+    const progress = await storeRows(database, filled, { ...options, isCsv, repeatsSince: start?.now });
+    return { ...progress, blank: batch.length - filled.length };
   };
 
-  for await (const lines of linesOf(input)) {
-    for (const line of lines) {
-      reader ??= readerFor(file, line);
-      const row = reader?.read(line);
-      if (row && batch.push(row) === BATCH_SIZE) yield await store();
+  const waiting: Row[] = [];
+  try {
+    for await (const some of rows) {
+      for (const row of some) if (waiting.push(row) === BATCH_SIZE) yield await store(waiting.splice(0));
     }
+  } finally {
+    // The rows before a fault in the file are stored too.
+    if (waiting.length > 0) yield await store(waiting);
   }
-  if (batch.length > 0) yield await store();
-  if (!reader) throw new UserError("the file is empty");
-  reader.end();
-}
-
-function readerFor(file: string, { text }: Line): RowReader | undefined {
-  if (text.trim() === "") return undefined;
-  const isJson = /\.(jsonl|ndjson|json)$/i.test(file) || /^\s*(\{|\[\s*(\{|$))/.test(text);
-  return isJson ? new JsonLinesReader() : new CsvReader();
 }
 
 /** Keeps the fields of an outcome, so that a file from `export` with a label added can be imported as it is. */
 function tidied(fields: Fields, readDate: (text: string) => string): Fields {
   const { decision_id, external_ref, label, outcome_id, source, observed_at } = fields;
   if (label === undefined || label === null) throw new RangeError("the label is missing");
-  const question = composed(fields.question ?? fields.question_id ?? fields.question_name);
-  const time = unlessBlank(observed_at);
+  // Two names may share a wording, so the name says more than the id.
+  const question = [fields.question, fields.question_name, fields.question_id].find(isGiven);
   const outcome = {
     ...(decision_id ? { decision_id } : { external_ref: idFrom(external_ref), question }),
-    label: composed(label),
-    outcome_id: idFrom(unlessBlank(outcome_id)),
-    source: composed(unlessBlank(source)),
-    observed_at: typeof time === "string" ? readDate(time.trim()) : time,
+    outcome_id: idFrom(outcome_id),
+    source: composed(source),
+    observed_at: typeof observed_at === "string" && observed_at !== "" ? readDate(observed_at.trim()) : observed_at,
   };
-  const present = Object.entries(outcome).filter(([, value]) => value !== undefined && value !== null);
+  const present = [["label", composed(label)], ...Object.entries(outcome).filter(([, value]) => isGiven(value))];
   const garbled = present.find(([, value]) => typeof value === "string" && value.includes("\uFFFD"));
   if (garbled) throw new RangeError(`${garbled[0]} is not UTF-8 text; save the file as UTF-8`);
   return Object.fromEntries(present);
@@ -88,8 +84,8 @@ function idFrom(value: unknown): unknown {
 }
 
 /** A table turned into JSON has "" for its empty cells. */
-function unlessBlank(value: unknown): unknown {
-  return value === "" ? undefined : value;
+function isGiven(value: unknown): boolean {
+  return value !== undefined && value !== null && value !== "";
 }
 
 function composed(value: unknown): unknown {
@@ -99,27 +95,24 @@ function composed(value: unknown): unknown {
 async function storeRows(
   database: Database,
   rows: Row[],
-  { project, type, labelsAreText }: ImportOptions & { labelsAreText: boolean },
-): Promise<Progress> {
-  const questions = await labelledQuestions(
-    database,
-    project,
-    rows.map((row) => ("fields" in row ? row.fields : {})),
-  );
+  { project, type, isCsv, ...options }: ImportOptions & { isCsv: boolean },
+): Promise<Omit<Progress, "blank">> {
+  const targets = rows.map((row) => ("fields" in row ? row.fields : {}));
+  const names = targets.map(({ question }) => question);
+  const spellings = await recordedSpellings(database, project, names);
+  for (const target of targets) if (spellings.has(target.question)) target.question = spellings.get(target.question);
+  const questions = await labelledQuestions(database, project, targets);
+  const readLabel = isCsv ? labelFrom : labelFromJson;
   const typed = rows.map((row, place) => ({
     ...questions[place],
     ...amended(row, (fields) => {
-      if (!labelsAreText || typeof fields.label !== "string") return fields;
-      return { ...fields, label: labelFrom(fields.label, questions[place]?.definition, type) };
+      if (typeof fields.label !== "string") return fields;
+      return { ...fields, label: readLabel(fields.label, questions[place]?.definition, type) };
     }),
   }));
   const sent = typed.filter((row) => "fields" in row);
-  const reply = await storeOutcomes(
-    database,
-    project,
-    sent.map(({ fields }) => fields),
-    { fromFile: true },
-  );
+  const outcomes = sent.map(({ fields }) => fields);
+  const reply = await storeOutcomes(database, project, outcomes, options);
   const messages = new Map(reply.rejected.map(({ index, message }) => [sent[index], message]));
   const rejected = typed.flatMap((row) => {
     const problem = "problem" in row ? row.problem : messages.get(row);

@@ -1,5 +1,6 @@
 import type { Json } from "../../formats/json.js";
 import type { Definition, QuestionType } from "../../formats/types.js";
+import { shortHash } from "../../record/hidden-wording.js";
 import { cellText } from "../output/text.js";
 
 const YES = /^(true|t|yes|y|1(\.0+)?)$/i;
@@ -13,6 +14,11 @@ const INDEX = /^(0|[1-9]\d{0,8})([.,]0+)?$/;
 export function labelFrom(text: string, definition: Definition | undefined, fallback?: QuestionType): Json {
   const truth = YES.test(text) ? true : NO.test(text) ? false : undefined;
   const index = INDEX.test(text) ? Number.parseInt(text, 10) : undefined;
+  if (definition?.type === "choice" && "hidden" in definition) {
+    const isOption = (value: Json): boolean =>
+      definition.options.some((option) => "hash" in option && option.hash === shortHash(cellText(value)));
+    return [text, text.toLowerCase(), truth ?? text].find(isOption) ?? index ?? text;
+  }
   if (definition?.type === "choice") {
     const values = definition.options.map(({ value }) => value);
     return values[placeOf(text, values) ?? -1] ?? (truth !== undefined && values.includes(truth) ? truth : text);
@@ -34,6 +40,13 @@ export function labelFrom(text: string, definition: Definition | undefined, fall
   if (truth === undefined) return index ?? text;
   if (/^(true|false)$/i.test(text)) return truth;
   throw new RangeError(`the question is not recorded yet, so "${text}" is ambiguous; say --type noul, choice or score`);
+}
+
+/** JSON says what type a label is, but a table that is turned into JSON often has a score's level as text. */
+export function labelFromJson(text: string, definition: Definition | undefined, fallback?: QuestionType): Json {
+  const type = definition?.type ?? fallback;
+  const isLevel = type === "score" || (type === undefined && /^\d+$/.test(text));
+  return isLevel ? labelFrom(text.trim(), definition, fallback) : text;
 }
 
 /** Where a text stands among names: spelt exactly so, or else as the only one that differs in letter case. */

@@ -1,4 +1,4 @@
-import { messageOf, UserError } from "../../errors.js";
+import { UserError } from "../../errors.js";
 
 export const MAX_ROW_LENGTH = 1024 * 1024;
 
@@ -24,15 +24,12 @@ export async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<Li
   let rest = "";
   let count = 0;
   const numbered = (text: string): Line => ({ number: ++count, text: text.replace(/^\uFEFF/, "") });
-  try {
-    for await (const chunk of chunks) {
-      const texts = (rest + chunk).split(LINE_END);
-      rest = texts.pop() ?? "";
-      yield texts.map(numbered);
-      if (rest.length > MAX_ROW_LENGTH) throw new Error(`line ${count + 1} is over ${MAX_ROW_LENGTH} characters long`);
-    }
-  } catch (error) {
-    throw new UserError(`cannot read the file: ${messageOf(error)}`);
+  for await (const chunk of chunks) {
+    const texts = (rest + chunk).split(LINE_END);
+    rest = texts.pop() ?? "";
+    yield texts.map(numbered);
+    if (rest.length > MAX_ROW_LENGTH)
+      throw new UserError(`line ${count + 1} is over ${MAX_ROW_LENGTH} characters long`);
   }
   yield [numbered(rest.replace(/\r$/, ""))];
 }

@@ -1,7 +1,8 @@
 import Papa from "papaparse";
 import { cellText, isNumeric } from "./text.js";
 
-const FORMULA = /^(\s*[=+\-@]|[\t\r])/;
+/** Text that has such a `'` of its own gets another, so that the first can always be taken off again. */
+const FORMULA = /^'*(\s*[=+\-@]|[\t\r])/;
 
 /** CSV in which every line ends with a line break. Text that a spreadsheet would run as a formula gets a leading `'`. */
 export function csvLines(rows: readonly object[], columns: readonly string[], { header = true } = {}): string {
@@ -13,4 +14,9 @@ export function csvLines(rows: readonly object[], columns: readonly string[], { 
 function inert(value: unknown): string {
   const text = cellText(value);
   return FORMULA.test(text) && !isNumeric(text) ? `'${text}` : text;
+}
+
+/** The text that `csvLines` wrote as this cell. */
+export function withoutFormulaGuard(cell: string): string {
+  return cell.startsWith("'") && FORMULA.test(cell) ? cell.slice(1) : cell;
 }
