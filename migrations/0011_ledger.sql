@@ -73,3 +73,11 @@ from (
 where (s.project, s.upstream, s.model_alias, s.model_served) = (r.project, r.upstream, r.model_alias, r.model_served);
 alter table model_sightings alter last_seen set not null;
 comment on table model_sightings is 'When each model first and last answered each requested name.';
+
+create table arrivals (
+  arrival bigint generated always as identity primary key,
+  written_at timestamptz not null default now(),
+  request_ids uuid[] not null
+);
+alter table arrivals alter request_ids set storage external;
+comment on table arrivals is 'The calls with decisions that each batch of the last minutes stored, in the order of their commits.';

@@ -1,11 +1,11 @@
-import { Command } from "commander";
-import type { ExportFilter } from "../analysis/decisions/export-records.js";
+import { Command, InvalidArgumentError } from "commander";
+import type { ExportFilter } from "../analysis/decisions/export-filter.js";
 import { dateOrderOption, fromOption, timeZoneOption, toOption } from "./date-options.js";
 import { write } from "./output/write.js";
 import { type PeriodFlags, periodIn } from "./period.js";
 import { withDatabase } from "./with-database.js";
 
-type Flags = ExportFilter & PeriodFlags & { csv?: boolean };
+type Flags = ExportFilter & PeriodFlags & { csv?: boolean; tag?: ExportFilter["tags"] };
 
 export function exportCommand(): Command {
   return new Command("export")
@@ -15,10 +15,12 @@ export function exportCommand(): Command {
     .addOption(toOption())
     .option("--project <name>", "only this project")
     .option("--question <name or id>", "only this question")
+    .option("--external-ref <ref>", "only the calls with this reference")
+    .option("--tag <key=value>", "only the calls with this tag; may be repeated", addTag)
     .addOption(timeZoneOption())
     .addOption(dateOrderOption())
     .action(async (flags: Flags, command: Command) => {
-      const filter = { ...flags, ...periodIn(flags) };
+      const filter = { ...flags, ...periodIn(flags), tags: flags.tag };
       const { exportRecords, RECORD_COLUMNS } = await import("../analysis/decisions/export-records.js");
       const { csvLines } = await import("./output/csv.js");
       const parsed = (page: string[]): object[] => page.map((json) => JSON.parse(json));
@@ -32,4 +34,10 @@ export function exportCommand(): Command {
         if (!found) console.error("No decisions match.");
       });
     });
+}
+
+function addTag(text: string, earlier: Flags["tag"] = []): Flags["tag"] {
+  const [, key, value] = /^([\w.-]+)=(.*)$/s.exec(text) ?? [];
+  if (key === undefined || value === undefined) throw new InvalidArgumentError("Write it as customer=c-17.");
+  return [...earlier, [key, value]];
 }

@@ -46,7 +46,6 @@ async function follow(follower: Follower, print: (decisions: FollowedDecision[])
     });
   }
   while (!stopped) {
-    const started = performance.now();
     try {
       print(await follower.next());
       isDown = false;
@@ -55,8 +54,7 @@ async function follow(follower: Follower, print: (decisions: FollowedDecision[])
       if (!isDown) console.error(`${error.message}; still trying`);
       isDown = true;
     }
-    // Looking takes longer the busier the last hour was, and must leave the database to the writer.
-    await sleep(Math.min(POLL_MS + 4 * (performance.now() - started), 5000));
+    if (!follower.isBehind || isDown) await sleep(POLL_MS);
   }
 }
 

@@ -24,7 +24,12 @@ const calls = [
   first,
   ...Array.from({ length: 40 }, (_, index) => call(both, { at: START + (1 + (index >> 1)) * DAY })),
 ];
-const other = call([[urgent, [1]]], { at: START + 2, project: "other" });
+const other = call([[urgent, [1]]], {
+  at: START + 2,
+  project: "other",
+  model_requested: undefined,
+  model_served: undefined,
+});
 
 describe.each(hasPostgres ? ["embedded", "postgres"] : ["embedded"])("on %s", (kind) => {
   let database;
@@ -84,6 +89,20 @@ describe.each(hasPostgres ? ["embedded", "postgres"] : ["embedded"])("on %s", (k
       state_hash_alg: "hmac-sha256/1",
     });
     expect(records[1]).toMatchObject({ probabilities: null, refusal: true });
+  });
+
+  test("it filters by reference and by tags", async () => {
+    const ofFirst = [first.id(0), first.id(1)];
+    expect(await idsOf({ externalRef: '=HYPERLINK("x")' }, 1)).toEqual(ofFirst);
+    expect(await idsOf({ tags: [["team", "a,b"]], question: "team" })).toEqual([first.id(1)]);
+    expect(await idsOf({ tags: [["team", "a,b"]], externalRef: "other" })).toEqual([]);
+    expect((await cli("--tag", "team=a,b", "--external-ref", '=HYPERLINK("x")')).stdout).toContain(first.id(1));
+    expect(await cli("--tag", "team=a,b", "--tag", "env=prod")).toMatchObject({ stdout: "", code: 0 });
+  });
+
+  test("both model names are text where the call named none", async () => {
+    const { value } = await exportRecords(database, { project: "other" }).next();
+    expect(JSON.parse(value[0])).toMatchObject({ model_requested: "unknown", model_served: "unknown", tags: {} });
   });
 
   test("CSV holds no formula", async () => {

@@ -16,6 +16,9 @@ const priced = (time, fields?) =>
 
 test.each([
   ["cost --month 2026-13", "Write it as 2026-11"],
+  ["cost --month 2026-01 --from 2026-01-05", "cannot be used with"],
+  ["cost --from 2026-02-01 --to 2026-01-01", "must be before"],
+  ["export --tag customer", "customer=c-17"],
   ["cost --by colour", "tag:team"],
   ["report fraud --max-error 2", "between 0 and 1"],
   ["report fraud --from 01/02/2026", "--from: "],
@@ -44,9 +47,9 @@ describe("cost", () => {
     expect(
       (await decilog("cost --month 2026-03 --by tag:team --time-zone Europe/Berlin --csv")).stdout.split("\n"),
     ).toEqual([
-      "month,time_zone,tag:team,calls,unpriced_calls,input_tokens,output_tokens,cost_usd",
-      "2026-03,Europe/Berlin,(untagged),2,1,2000000,,2",
-      "2026-03,Europe/Berlin,'=risk,1,0,1000000,,0.0000004",
+      "month,time_zone,tag:team,calls,unpriced_calls,input_tokens,output_tokens,cost_usd,unread_calls",
+      "2026-03,Europe/Berlin,(untagged),2,1,2000000,,2,0",
+      "2026-03,Europe/Berlin,'=risk,1,0,1000000,,0.0000004,0",
       "",
     ]);
   });
@@ -56,6 +59,25 @@ describe("cost", () => {
     const { stdout } = await decilog("cost --month 2026-03");
     expect(stdout).toMatch(/^Spend in 2026-03 \(UTC\)/);
     expect(stdout).toMatch(/\nnew +1 +1 +1000000\ntotal +4 +1 +4000000 +\$4\.000000\n/);
+    expect(stdout).toContain("leaves out 1 unpriced call.");
+  });
+
+  test("several splits at once, by the days and months of a zone", async () => {
+    await spend();
+    await write(db, priced("2026-03-10T00:00:00Z", { kind: "chat", unread: "cut_reply", cost_usd: 5 }));
+    const [months, days] = await Promise.all([
+      decilog("cost --by month --by kind --time-zone Europe/Berlin --csv"),
+      decilog("cost --by day --by model --from 2026-03-09 --to 2026-03-11 --time-zone America/Los_Angeles"),
+    ]);
+    expect(months.stdout.split("\n")).toEqual([
+      "time_zone,month,kind,calls,unpriced_calls,input_tokens,output_tokens,cost_usd,unread_calls",
+      "Europe/Berlin,2026-03,chat,1,0,1000000,,5,1",
+      "Europe/Berlin,2026-03,decision,3,1,3000000,,2.0000004,0",
+      "Europe/Berlin,2026-04,decision,1,0,1000000,,2,0",
+      "",
+    ]);
+    expect(days.stdout).toMatch(/\n2026-03-09 +jev-1.14.0 +2 +0 +2000000 +\$7\.0+ +1\n2026-03-10 +new +1 +1 /);
+    expect(days.stdout).toContain("1 call could not be read in full");
   });
 });
 

@@ -27,5 +27,5 @@ export interface CostStatistics {
     Period & { tag: string; max_rows?: number },
     Cost & { value: string | null; part: "tagged" | "others" | "untagged" | "erased" },
   ];
-  tag_names: [Period, { name: string }];
+  tag_names: [Period, { name: string; last_day: string }];
 }

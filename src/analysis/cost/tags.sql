@@ -56,19 +56,19 @@ comment on function tag_totals is 'Cost for the dearest values of a tag, for its
 
 -- Each name is one probe of the index, however many values it has.
 create or replace function tag_names(since timestamptz default null, until timestamptz default null, projects text[] default null)
-returns table (name text) stable set jit = off set enable_seqscan = off
+returns table (name text, last_day timestamptz) stable set jit = off set enable_seqscan = off
 begin atomic
   with recursive names (name) as (
     select '' collate "C"
     union all
     select (select min(tag_key) from tag_days where tag_key > name) from names where name is not null
   )
-  select name from names
-  where name <> '' and (
-    select true from tag_days
+  select name, last_day from names cross join lateral (
+    select ts as last_day from tag_days
     where tag_key = name and ts >= step_of(coalesce(since, '-infinity'), '1 day') and ts < coalesce(until, 'infinity')
       and (projects is null or project = any (projects))
-    limit 1
-  );
+    order by ts desc limit 1
+  ) latest
+  where name <> '';
 end;
 comment on function tag_names is 'The names of the tags that calls had on the days of a period.';

@@ -1,90 +1,93 @@
-import { type SQL, sql } from "drizzle-orm";
-import type { Database, Transaction } from "../../store/connection/database.js";
+import { asc, gt, max, sql } from "drizzle-orm";
+import type { Database } from "../../store/connection/database.js";
+import { type AsJson, arrivals } from "../../store/schema/tables.js";
+import type { decisionDetails } from "../../store/schema/views.js";
+
+const MAX_BATCHES = 10;
+const COLUMNS = [
+  "decision_id",
+  "ts",
+  "project",
+  "question_id",
+  "question_name",
+  "answer",
+  "probability",
+  "model_served",
+  "latency_ms",
+  "cost_usd",
+  "external_ref",
+  "tags",
+] as const;
+const FIELDS = sql.raw(
+  COLUMNS.map((column) => (column === "ts" ? `to_char(ts, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') as ts` : column)).join(", "),
+);
 
 export interface FollowFilter {
   project?: string;
-  /** A name or an id. */
+  /** A name, a family or an id. */
   question?: string;
 }
 
-export type FollowedDecision = {
-  decision_id: string;
-  ts: string;
-  project: string;
-  question_id: string;
-  question_name: string | null;
-  /** Null for a refusal. */
-  answer: string | null;
-  probability: number | null;
-  model_served: string | null;
-  latency_ms: number | null;
-  cost_usd: number | null;
-  external_ref: string | null;
-  tags: Record<string, string>;
-};
+export type FollowedDecision = Pick<AsJson<typeof decisionDetails.$inferSelect>, (typeof COLUMNS)[number]>;
 
-/** Rows are found by the transaction that wrote them, not by their time, so a slow call or a backlog is not missed. */
+/** Rows are found by the batch that wrote them, not by their time, so a slow call or an old backlog is not missed. */
 export class Follower {
-  /** Every transaction before this one had ended at the last look. */
-  #horizon?: string;
-  /** What the last look found from its horizon on, and so the next may find again. */
-  #seen = new Set<string>();
-  readonly #matches: SQL;
+  /** More batches were waiting than the last look took. */
+  isBehind = false;
+  #arrival = 0;
+  /** What `latest` gave, some of which may have arrived after following began. */
+  #given = new Set<string>();
+  readonly #projects;
+  readonly #question;
 
   constructor(
     private readonly database: Database,
     { project, question }: FollowFilter,
   ) {
-    const ofProject = project === undefined ? sql`true` : sql`project = ${project}`;
-    const ofQuestion = question === undefined ? sql`true` : sql`${question} in (question_id, question_name)`;
-    const all = project === undefined && question === undefined;
-    this.#matches = all
-      ? sql`true`
-      : sql`series_id in (select series_id from series where ${ofProject} and ${ofQuestion})`;
+    this.#projects = project === undefined ? sql`null::text[]` : sql`array[${project}::text]`;
+    this.#question = question ?? null;
   }
 
   /** The latest `count` decisions, oldest first. Following starts from here. */
   async latest(count: number): Promise<FollowedDecision[]> {
-    await this.next();
-    const latest = sql`select decision_id from decision_rows where ${this.#matches} order by ts desc, decision_id desc limit ${count}`;
-    return this.database.transaction(async (tx) => {
-      const ids = await idsOf(tx, latest);
-      for (const id of ids) this.#seen.add(id);
-      return describe(tx, ids);
+    const decisions = await this.database.transaction(async (tx) => {
+      const [last] = await tx.select({ arrival: max(arrivals.arrival) }).from(arrivals);
+      this.#arrival = last?.arrival ?? 0;
+      return tx.execute<FollowedDecision>(sql`
+        select ${FIELDS} from latest_decisions(${this.#question}, projects => ${this.#projects}, max_rows => ${count})
+        order by decision_id`);
     });
+    this.#given = new Set(decisions.map(({ decision_id }) => decision_id));
+    return decisions;
   }
 
-  /** The decisions committed since the last look, of calls that arrived within the hour. */
+  /** The decisions committed since the last look. */
   async next(): Promise<FollowedDecision[]> {
-    const look = await this.database.transaction(async (tx) => {
-      const [now] = await tx.execute<{ xid: string }>(
-        sql`select pg_snapshot_xmin(pg_current_snapshot())::xid::text as xid`,
-      );
-      const found = await idsOf(
-        tx,
-        sql`select decision_id from decision_rows
-          where ts > now() - interval '1 hour' and age(xmin) <= age(${this.#horizon ?? now?.xid}::xid) and ${this.#matches}`,
-      );
-      const unseen = found.filter((id) => !this.#seen.has(id));
-      return { horizon: now?.xid, found, decisions: await describe(tx, unseen) };
+    const batches = await this.database.transaction(async (tx) => {
+      const found = await tx
+        .select({ arrival: arrivals.arrival })
+        .from(arrivals)
+        .where(gt(arrivals.arrival, this.#arrival))
+        .orderBy(asc(arrivals.arrival))
+        .limit(MAX_BATCHES);
+      // A writer lets go of this only once the workers of a Citus cluster have committed too.
+      if (found.length > 0) await tx.execute(sql`select lock_labels()`);
+      return found;
     });
-    this.#horizon = look.horizon;
-    this.#seen = new Set(look.found);
-    return look.decisions;
+    this.isBehind = batches.length === MAX_BATCHES;
+    const last = batches.at(-1)?.arrival;
+    if (last === undefined) return [];
+    const decisions = await this.database.transaction((tx) =>
+      tx.execute<FollowedDecision>(sql`
+        select ${FIELDS} from details_by_id(array(
+          select decision_id
+          from decisions_of_calls(array(select unnest(request_ids) from arrivals where arrival > ${this.#arrival} and arrival <= ${last}))
+          where (${this.#question}::text is null and ${this.#projects} is null)
+            or series_id in (select series_id from series_matching(${this.#projects}, ${this.#question}, null))
+        ))
+        order by decision_id`),
+    );
+    this.#arrival = last;
+    return decisions.filter(({ decision_id }) => !this.#given.has(decision_id));
   }
-}
-
-async function idsOf(tx: Transaction, query: SQL): Promise<string[]> {
-  return (await tx.execute<{ decision_id: string }>(query)).map((row) => row.decision_id);
-}
-
-async function describe(tx: Transaction, ids: string[]): Promise<FollowedDecision[]> {
-  if (ids.length === 0) return [];
-  return tx.execute<FollowedDecision>(sql`
-    select decision_id, to_char(ts, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') as ts, project, question_id, question_name,
-      (select answer_text(d.type, definition, answer_index) from questions q where q.question_id = d.question_id) as answer,
-      probability, model_served, latency_ms, cost_usd, external_ref, tags
-    from unnest(${`{${ids.join(",")}}`}::uuid[]) as id
-    cross join lateral (select * from decisions where ts = ts_of(id) and decision_id = id offset 0) d
-    order by decision_id`);
 }

@@ -4,8 +4,65 @@ return h.lowest <= high and h.highest >= low and (
 );
 comment on function may_hold is 'False if the summary shows that no decision of its hour has a probability in this range.';
 
+-- A null range of probability, like a null list of series, is no filter.
+create or replace function last_chance_before(
+  until timestamptz, series_ids bigint[], low float8, high float8, with_tags jsonb, reference text
+) returns timestamptz
+language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
+declare
+  tag record;
+begin
+  for tag in select key, value from jsonb_each_text(with_tags) loop
+    until := (
+      select least(until, ts + '24 hours') from tag_days
+      where tag_key = tag.key and tag_value = tag.value and ts < until order by ts desc limit 1
+    );
+  end loop;
+  if reference is not null then
+    until := (select max(ts) + '1 ms' from request_rows where external_ref = reference and ts < until);
+  end if;
+  until := (
+    select least(until, ts + '1 hour') from decision_hours h
+    where ts < until and (series_ids is null or series_id = any (series_ids)) and (low is null or may_hold(h, low, high))
+    order by ts desc limit 1
+  );
+  if until is null then return null; end if;
+  return coalesce(
+    (select max(ts) + '1 ms' from decision_rows where ts >= hour_of(until - interval '1 ms') and ts < until), until
+  );
+end $$;
+comment on function last_chance_before is 'A moment from which on, up to until, no decision meets these filters. Null if none before it does.';
+
+create or replace function few_calls_with(with_tags jsonb, reference text, until timestamptz) returns uuid[]
+language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan set enable_seqscan = off as $$
+declare
+  ids uuid[] := array(
+    select request_id from request_rows
+    -- Hidden from the index on ts, so that the filter's own index is used.
+    where (ts < until) is true and (with_tags is null or tags @> with_tags) and (reference is null or external_ref = reference)
+    limit 5001
+  );
+begin
+  return case when cardinality(ids) <= 5000 then ids end;
+end $$;
+comment on function few_calls_with is 'The ids of the calls with these tags and this reference, or null if there are many.';
+
+-- A row costs ten times as much through the index by series as in a scan, so that index serves only a small share.
+create or replace function few_series_with(since timestamptz, until timestamptz, series_ids bigint[], low float8, high float8)
+returns bigint[] language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
+begin
+  return (
+    select case when 10 * coalesce(sum(decisions) filter (where wanted), 0) < sum(decisions)
+      then coalesce(array_agg(distinct series_id) filter (where wanted), '{}') end
+    from decision_hours h,
+      lateral (select (series_ids is null or series_id = any (series_ids)) and may_hold(h, low, high) as wanted) w
+    where ts >= hour_of(since) and ts < until
+  );
+end $$;
+comment on function few_series_with is 'The series that may have a probability in this range in a period, or null if they hold many of its decisions.';
+
 -- Asked for in one query, a filter that little or nothing meets is a scan of every row, newest first. So this goes back
--- in growing spans, and in each reads only the series and hours whose summaries may hold a match.
+-- in growing spans, and skips the time and the series whose summaries hold no match.
 create or replace function latest_decisions(
   question text default null, model text default null, with_tags jsonb default null, reference text default null,
   min_probability float8 default null, max_probability float8 default null, projects text[] default null,
@@ -14,71 +71,56 @@ create or replace function latest_decisions(
 language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
 set work_mem = '64MB' set random_page_cost = 1 as $$
 declare
-  any_probability boolean := min_probability is null and max_probability is null;
-  low float8 := greatest(min_probability, 0);
+  low float8 := case when num_nonnulls(min_probability, max_probability) > 0 then greatest(min_probability, 0) end;
   high float8 := least(max_probability, 1);
   series_ids bigint[] := case when num_nonnulls(question, model, projects) > 0 then
     array(select series_id from series_matching(projects, question, model)) end;
   until timestamptz := coalesce(ts_of(before_id) + '1 ms', 'infinity');
   since timestamptz;
   span interval := '1 second';
-  newest_hour timestamptz;
-  span_series_ids bigint[];
+  by_call boolean := nullif(with_tags, '{}') is not null or reference is not null;
+  call_ids uuid[];
+  moments timestamptz[];
+  indexed_series bigint[] := series_ids;
   ids uuid[] := '{}';
 begin
   with_tags := nullif(with_tags, '{}');
   while cardinality(ids) < max_rows loop
-    select max(h.ts) into newest_hour from decision_hours h
-    where h.ts < until and (series_ids is null or h.series_id = any (series_ids))
-      and (any_probability or may_hold(h, low, high));
-    exit when newest_hour is null;
-    select max(d.ts) + '1 ms' into until from decision_rows d where d.ts < least(until, newest_hour + '1 hour');
+    until := last_chance_before(until, series_ids, low, high, with_tags, reference);
     exit when until is null;
-    since := case
-      when reference is not null then '-infinity'
-      -- What hours of rows have not shown is rare, and a whole partition is far faster to scan than part of one.
-      when span > interval '2 hours' and with_tags is null and not any_probability
-        then date_trunc('week', until - interval '1 ms', 'UTC')
-      else until - span
-    end;
-    if any_probability or reference is not null then
-      span_series_ids := series_ids;
-    else
-      -- A row costs ten times as much through the index by series as in a scan, so that serves only a small share.
-      select case when 10 * coalesce(sum(h.decisions) filter (where wanted), 0) < sum(h.decisions)
-        then coalesce(array_agg(distinct h.series_id) filter (where wanted), '{}') end
-      into span_series_ids
-      from decision_hours h,
-        lateral (select (series_ids is null or h.series_id = any (series_ids)) and may_hold(h, low, high) as wanted) w
-      where h.ts >= hour_of(since) and h.ts < until;
+    -- Once: at the start for a reference, and for tags when the first minutes have not filled the page.
+    if by_call and span = (case when reference is null then '512 seconds' else '1 second' end)::interval then
+      call_ids := few_calls_with(with_tags, reference, until);
+      moments := moments_of(call_ids);
+    end if;
+    since := case when call_ids is null then until - span else (span_of(call_ids)).since end;
+    if low is not null and call_ids is null then
+      indexed_series := few_series_with(since, until, series_ids, low, high);
     end if;
 
     ids := ids || array(
       with candidates as not materialized (
         select d.decision_id, d.ts from decision_rows d
         where d.ts >= since and d.ts < until and (before_id is null or d.decision_id < before_id)
-          and case when span_series_ids is not null then d.series_id = any (span_series_ids)
+          and case when indexed_series is not null and call_ids is null then d.series_id = any (indexed_series)
             else series_ids is null or d.series_id + 0 = any (series_ids) end
-          and (any_probability or d.probability between low and high)
+          and (low is null or d.probability between low and high)
+          and (call_ids is null or d.ts = any (moments) and request_of(d.decision_id) = any (call_ids))
       )
       select decision_id from (
-        select * from candidates where with_tags is null and reference is null
-        union all (
-          select c.* from candidates c join request_rows r on r.ts = c.ts and same_call(r.request_id, c.decision_id)
-          where (with_tags is not null or reference is not null) and r.ts >= since and r.ts < until
-            and (with_tags is null or r.tags @> with_tags) and (reference is null or r.external_ref = reference)
-          offset 0
-        )
+        select decision_id, ts from candidates where not by_call or call_ids is not null
+        union all
+        select c.decision_id, c.ts from candidates c join request_rows r on r.ts = c.ts and same_call(r.request_id, c.decision_id)
+        where by_call and call_ids is null and r.ts >= since and r.ts < until
+          -- Users' text has no statistics, so the planner would take every tag for a rare one.
+          and coalesce(with_tags is null or r.tags @> with_tags, false) and (reference is null or r.external_ref = reference)
       ) matching
       order by ts desc, decision_id desc limit max_rows - cardinality(ids)
     );
+    exit when call_ids is not null;
     until := since;
-    span := least(span * 8, interval '48 hours');
+    span := least(span * 8, interval '14 days');
   end loop;
-
-  return query
-  select d.* from unnest(ids) id
-  cross join lateral (select * from decision_details where decision_id = id and ts = ts_of(id) offset 0) d
-  order by id desc;
+  return query select d.* from details_by_id(ids) d order by decision_id desc;
 end $$;
 comment on function latest_decisions is 'The newest decisions that meet every filter given. For the next page, pass the last id as before_id.';

@@ -1,8 +1,8 @@
+import stringWidth from "string-width";
 import { cellText, isNumeric, terminalSafe } from "./text.js";
 
 /** A longer cell is shown whole, but the other rows are not padded to match it. */
 const MAX_PADDED_WIDTH = 80;
-const WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]/gu;
 
 /** Aligned columns under a header, with numbers to the right. It ends without a line break. */
 export function formatTable(rows: readonly object[], columns: readonly string[] = Object.keys(rows[0] ?? {})): string {
@@ -26,5 +26,6 @@ export function formatTable(rows: readonly object[], columns: readonly string[] 
 }
 
 function widthOf(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : [...text.replace(/\p{M}/gu, "").replace(WIDE, "..")].length;
+  // The library takes microseconds for each character, and most cells are plain.
+  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
 }

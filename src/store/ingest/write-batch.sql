@@ -4,6 +4,8 @@ declare
   batch spooled_call[];
   new_calls spooled_call[];
   decisions decision_fact[];
+  request_ids uuid[];
+  external_refs text[];
 begin
   perform lock_records(exclusive => false);
   records := obey_tombstones(records, definitions);
@@ -23,8 +25,12 @@ begin
   perform add_calls(array(select c from facts_of_spooled(new_calls) c), 1);
   perform add_decisions(decisions, 1);
   perform lock_labels();
-  perform meet_early_outcomes(array_agg(request_id order by request_id), array_remove(array_agg(external_ref), null))
-  from unnest(new_calls) c where cardinality(c.decisions) > 0 and shadow_of is null having count(*) > 0;
+  select array_agg(request_id order by request_id), array_remove(array_agg(external_ref), null) into request_ids, external_refs
+  from unnest(new_calls) c where cardinality(c.decisions) > 0 and shadow_of is null;
+  if request_ids is not null then
+    perform meet_early_outcomes(request_ids, external_refs);
+    perform note_arrival(request_ids);
+  end if;
   return cardinality(decisions);
 end $$;
 comment on function write_batch is 'Stores the records that are new, with their summaries, and returns how many decisions that was.';

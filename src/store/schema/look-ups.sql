@@ -7,6 +7,7 @@ set enable_seqscan = off as $$
 declare
   span record := span_of(request_ids);
 begin
+  if span.since is null then return; end if;
   return query select r.* from requests r where ts >= span.since and ts < span.until and request_id = any (request_ids);
 end $$;
 comment on function calls_by_id is 'The rows of requests with these ids.';
@@ -17,6 +18,7 @@ set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off as
 declare
   span record := span_of(decision_ids);
 begin
+  if span.since is null then return; end if;
   return query
   with found as materialized (
     select d.decision_id, d.ts, d.series_id, d.probabilities, d.answer_index, d.probability, d.action, r.request_id, r.upstream,

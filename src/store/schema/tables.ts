@@ -112,6 +112,12 @@ export const modelSightings = decilog.table("model_sightings", {
   last_seen: timestamp(ZONED).notNull(),
 });
 
+export const arrivals = decilog.table("arrivals", {
+  arrival: bigint(AS_NUMBER).primaryKey(),
+  written_at: timestamp(ZONED).notNull().defaultNow(),
+  request_ids: uuid().array().notNull(),
+});
+
 const callCounts = {
   ts: timestamp(ZONED).notNull(),
   project: text().notNull(),

@@ -9,7 +9,7 @@ create type call_fact as (
 create or replace function facts_of_calls(since timestamptz, until timestamptz, ids uuid[] default null)
 returns setof call_fact language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
 begin
-  if since >= until then return; end if;
+  if (since < until) is not true then return; end if;
   return query
   select ts, project, upstream, model_served, key_name, question_count, input_tokens, output_tokens, cost_usd,
     latency_ms, unread, shadow_of, tags, tags_erased

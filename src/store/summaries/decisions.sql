@@ -8,7 +8,7 @@ create or replace function facts_of_decisions(
 ) returns setof decision_fact
 language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
 begin
-  if since >= until then return; end if;
+  if (since < until) is not true then return; end if;
   return query
   select d.decision_id, d.ts, d.series_id, d.probability, d.answer_index, d.probabilities,
     d.action, r.delivered, cost_share(r.cost_usd, r.question_count)
