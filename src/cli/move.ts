@@ -21,7 +21,7 @@ async function moveAction(url: string | undefined, _options: object, command: Co
     import("../store/embedded/host.js"),
     import("../store/connection/open.js"),
     import("../store/schema/migrate.js"),
-    import("../store/move/move.js"),
+    import("../move/move.js"),
   ]);
   if (isMissingEmbedded({ dataDir })) throw new UserError(`${dataDir} has no embedded database; check --data-dir`);
   const source = openDatabase({ dataDir });

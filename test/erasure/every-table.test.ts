@@ -1,7 +1,7 @@
 // A new table fails the first test until fillEveryTable gives it a row, and the others until they reach that row.
 import { describe, expect, test } from "vitest";
+import { move } from "../../src/move/move.js";
 import { erase } from "../../src/store/erasure/erase.js";
-import { move } from "../../src/store/move/move.js";
 import { runUpkeep } from "../../src/store/upkeep/chores.js";
 import { DAY, traffic, write } from "../sql/calls.js";
 import { expectSummariesRight, useDatabase } from "../sql/databases.js";

@@ -1,7 +1,7 @@
 import { getTableColumns, type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
-import type { Database, Transaction } from "../connection/database.js";
-import { CHUNK_ENTRIES } from "../erasure/erase.js";
+import type { Database, Transaction } from "../store/connection/database.js";
+import { CHUNK_ENTRIES } from "../store/erasure/erase.js";
 
 export interface Page {
   /** An array of the rows. JSON keeps the microseconds and digits that the driver's types would round. */

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
-import { move } from "../../src/store/move/move.js";
+import { move } from "../../src/move/move.js";
 import { isDatabasesSecret } from "../../src/store/secret-check.js";
 import { putAside } from "../../src/store/set-aside/set-aside.js";
 import { call, choice, DAY, noul, seeded, write } from "../sql/calls.js";

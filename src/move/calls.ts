@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
-import { UserError } from "../../errors.js";
-import type { Database } from "../connection/database.js";
-import { writeBatch } from "../ingest/write-batch.js";
-import { failureRows } from "../schema/tables.js";
+import { UserError } from "../errors.js";
+import type { Database } from "../store/connection/database.js";
+import { writeBatch } from "../store/ingest/write-batch.js";
+import { failureRows } from "../store/schema/tables.js";
 import { pagesOf } from "./pages.js";
 
 const MAX_CALLS = 2000;

@@ -1,9 +1,9 @@
 import { sql } from "drizzle-orm";
-import { outcomes } from "../../analysis/outcomes/tables.js";
-import type { Database } from "../connection/database.js";
-import { erasures } from "../erasure/tables.js";
-import { failureRows, requestRows } from "../schema/tables.js";
-import { purgeSetAside } from "../set-aside/purge.js";
+import { outcomes } from "../analysis/outcomes/tables.js";
+import type { Database } from "../store/connection/database.js";
+import { erasures } from "../store/erasure/tables.js";
+import { failureRows, requestRows } from "../store/schema/tables.js";
+import { purgeSetAside } from "../store/set-aside/purge.js";
 import { type MovedCalls, moveCalls, moveFailures } from "./calls.js";
 import { pagesOf } from "./pages.js";
 import { AFTER_CALLS, BEFORE_CALLS, type CopiedTable, OUTCOMES } from "./tables.js";

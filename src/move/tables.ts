@@ -1,11 +1,11 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
-import { outcomes } from "../../analysis/outcomes/tables.js";
-import { draws } from "../../analysis/samples/tables.js";
-import { shadowBudgets, shadowRows } from "../../shadow/tables.js";
-import type { Transaction } from "../connection/database.js";
-import { erasedIds, erasures } from "../erasure/tables.js";
-import { errorCounts, modelSightings, setAside, settings } from "../schema/tables.js";
+import { outcomes } from "../analysis/outcomes/tables.js";
+import { draws } from "../analysis/samples/tables.js";
+import { shadowBudgets, shadowRows } from "../shadow/tables.js";
+import type { Transaction } from "../store/connection/database.js";
+import { erasedIds, erasures } from "../store/erasure/tables.js";
+import { errorCounts, modelSightings, setAside, settings } from "../store/schema/tables.js";
 import { insertPage, type Page, rowsOf } from "./pages.js";
 
 /** A table that cannot be rebuilt from the calls. */
