@@ -6,7 +6,7 @@ import { buildRecord } from "../record/call-record.js";
 import { mintRequestId } from "../record/ids.js";
 import type { ReplySummary } from "../record/reply-summary.js";
 import type { RequestSummary } from "../record/request-summary.js";
-import { type ReplyBody, type RequestBody, replyBody, requestBody } from "./bodies.js";
+import { openRequest, ReplyBody, type RequestBody } from "./bodies.js";
 import { amendedBy, type Subscriber } from "./call-events.js";
 import type { Capture } from "./capture.js";
 import { EARLY_REPLY, type Ending, endingOf, failedWith, interrupted } from "./endings.js";
@@ -53,7 +53,7 @@ export class ProxiedCall implements CallTap {
     this.requestId = own?.requestId ?? mintRequestId(Date.now());
     this.isFree = isFreeCall(call.route.path);
     this.keepers = own || this.isFree ? [] : capture.calls.keepersOf(call);
-    this.upload = this.isFree ? undefined : requestBody(capture, call);
+    this.upload = this.isFree ? undefined : openRequest(capture, call);
   }
 
   get holdsReply(): boolean {
@@ -78,7 +78,7 @@ export class ProxiedCall implements CallTap {
       this.finish(undefined);
       return [];
     }
-    const body = replyBody(this.capture, this.call, headers);
+    const body = new ReplyBody(this.capture, headers);
     const answering = { name: "answering", body, bytes: 0 } as const;
     this.state = answering;
     return after(this.request, (request) => {

@@ -25,5 +25,3 @@ export const FORMAT_NAMES = Object.keys(FORMATS) as FormatName[];
 
 /** Vercel's gateway takes the model's name from this request header. */
 export const MODEL_HEADER = "ai-model-id";
-
-export const BULK_FIELDS: ReadonlySet<string> = new Set(["state", "input", "context", "stateParts", "messages"]);

@@ -1,7 +1,7 @@
 import type * as z from "zod";
-import { type JsonDocument, parseDocument } from "../formats/body/document.js";
+import type { JsonDocument } from "../formats/body/document.js";
 import { areBareAnswers } from "../formats/dialects/systemone.js";
-import { BULK_FIELDS, type FormatName } from "../formats/index.js";
+import type { FormatName } from "../formats/index.js";
 import { isObject, type Json, type JsonObject } from "../formats/json.js";
 import { UnreadableBody } from "../formats/unrecorded.js";
 import type { Identifier } from "./definition.js";
@@ -26,20 +26,27 @@ export interface ExchangeSummary extends Metadata {
   latencyMs?: number;
 }
 
+type BodyField = "request" | "response";
+
+interface ExchangeSource extends Pick<RequestSource, "hashState" | "hidesWording"> {
+  /** For a body that came as its JSON text. Throws an `UnreadableBody`. */
+  parse(field: BodyField, text: string): JsonDocument;
+}
+
 /** Throws an `UnreadableBody` whose message starts with the path of the field at fault. */
 export function summariseExchange(
   document: JsonDocument,
-  source: Pick<RequestSource, "hashState" | "hidesWording">,
+  source: ExchangeSource,
   identifier: Identifier,
 ): ExchangeSummary {
   const { format, model, request_id, ts, upstream, latency_ms, external_ref } = checkedFields(document.root);
-  const request = within("request", document, (part) =>
+  const request = within("request", document, source, (part) =>
     summariseRequest({ ...source, format, document: part }, identifier),
   );
   if (request.unread) throw invalid("request", "its questions are past the limits on their number or size");
 
   let bare = false;
-  const reply = within("response", document, (part) => {
+  const reply = within("response", document, source, (part) => {
     bare = format === "systemone" && request.kind === "decision" && areBareAnswers(part.root);
     return summariseReply(bare ? { ...part, root: { answers: part.root } } : part, request, identifier);
   });
@@ -82,10 +89,10 @@ function refuseUnread(format: FormatName, request: RequestSummary, reply: ReplyS
 }
 
 /** Reads a member that holds a body, as an object or as its JSON text. */
-function within<T>(field: string, outer: JsonDocument, read: (part: JsonDocument) => T): T {
+function within<T>(field: BodyField, outer: JsonDocument, source: ExchangeSource, read: (part: JsonDocument) => T): T {
   const value = (outer.root as JsonObject)[field] as JsonObject | string;
   try {
-    return read(isObject(value) ? { ...outer, root: value } : parseDocument(value, BULK_FIELDS));
+    return read(isObject(value) ? { ...outer, root: value } : source.parse(field, value));
   } catch (error) {
     throw error instanceof UnreadableBody ? invalid(field, error.message) : error;
   }

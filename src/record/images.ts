@@ -1,7 +1,6 @@
-import type { JsonDocument } from "../formats/body/document.js";
+import { DATA_URL } from "../formats/body/data-url.js";
 import { isObject, type Json, someWithin } from "../formats/json.js";
 
-const DATA_URL = /^data:[^,]*;base64,/;
 const IMAGE_REFERENCE = /<image:[0-9a-fA-F]{32}>/g;
 const URL_WITH_QUERY = /\bhttps?:\/\/[^\s"'<>?]+(?:\?[^\s"'<>()]*[^\s"'<>().,;:!?])?/gi;
 const SIGNATURE = /[?&;](?:x-amz-signature|x-goog-signature|x-oss-signature|signature|sig)=/i;
@@ -35,10 +34,4 @@ function withoutPicture(this: Json, key: string, value: Json): Json {
   if (key === "image_url" && isObject(value)) return { ...value, url: "<image>" };
   const isPicture = key === "image_url" || (PICTURE_FIELDS.includes(key) && isImagePart(this));
   return isPicture && value !== null ? "<image>" : value;
-}
-
-export function holdsDataUrl({ root, text }: JsonDocument): boolean {
-  // Only an escape could hide these letters.
-  if (!text.includes("base64") && !text.includes("\\u00")) return false;
-  return someWithin(root, (value) => typeof value === "string" && DATA_URL.test(value));
 }

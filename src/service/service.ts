@@ -57,7 +57,7 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
     trouble: (kind, message) => warn(`spool ${kind}`, {}, message),
   });
   const { spool } = folder;
-  const reader = new BodyReader(config.copyMaxBytes);
+  const reader = new BodyReader(config.copyMaxBytes, warn);
   const capture = new Capture(reader, folder.secret, ({ unrecorded: reason, cause }) => {
     metrics.records.unrecorded.inc({ upstream: IN_PROCESS, reason });
     warn(`${IN_PROCESS} ${reason}`, { upstream: IN_PROCESS, reason }, `A posted exchange was refused: ${cause}.`);
@@ -79,7 +79,7 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   metrics.watch("spool_max_bytes", "The size at which the spool drops records.", () => spool.maxBytes);
   metrics.watch("spool_oldest_age_seconds", "How long the oldest record has waited.", () => spool.oldestAgeMs / 1000);
   metrics.watch("calls_in_flight", "Calls being forwarded now.", () => proxy.callsInFlight);
-  metrics.watch("copy_bytes", "Memory held by copies of bodies.", () => reader.budget.usedBytes);
+  metrics.watch("copy_bytes", "Memory held by copies of bodies.", () => reader.heldBytes);
 
   const whileStarting: RequestListener = (request, response) => {
     response.writeHead(request.url === "/healthz" ? 200 : 503, { "Retry-After": "1" }).end();

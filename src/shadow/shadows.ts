@@ -5,7 +5,7 @@ import type { FinishedCall } from "../capture/finished-call.js";
 import type { KeptRequest, RequestWish } from "../capture/kept-request.js";
 import type { Shadow, Upstream } from "../config/types.js";
 import { messageOf } from "../errors.js";
-import { decodeBody } from "../formats/body/decode.js";
+import { decodeWhole } from "../formats/body/decode.js";
 import type { ThrottledLog } from "../log.js";
 import type { Instruments } from "../metrics/instruments.js";
 import type { Route } from "../proxy/tap.js";
@@ -112,6 +112,6 @@ export class Shadows implements Subscriber {
 async function readAppCall(record: CallRecord, { body, ...kept }: KeptRequest): Promise<AppCall | Skip> {
   if (!body) return "busy";
   // The request has been read once already, so only its size can make this fail.
-  const bytes = await decodeBody(body, kept.requestHeaders["content-encoding"], MAX_BODY_BYTES).catch(() => undefined);
+  const bytes = await decodeWhole(body, kept.requestHeaders["content-encoding"], MAX_BODY_BYTES);
   return bytes ? { ...kept, record, text: new TextDecoder().decode(bytes) } : "too_large";
 }

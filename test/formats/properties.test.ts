@@ -43,17 +43,14 @@ test("key order is read right for any JSON spelling", () => {
     for (const [name, item] of members) check(item, value[name], keysOf);
   };
   const property = fc.property(tree, fc.infiniteStream(fc.boolean()), (node, coins) => {
-    const { root, keysOf } = parseDocument(
-      spell(node, () => coins.next().value),
-      new Set(),
-    );
+    const { root, keysOf } = parseDocument(spell(node, () => coins.next().value));
     check(node, root, keysOf);
   });
   fc.assert(property, RUNS);
 });
 
 test("a key with a backslash does not take the place of a later key", () => {
-  const read = (text) => parseDocument(text, new Set()).root;
+  const read = (text) => parseDocument(text).root;
   read(String.raw`{"first":0,"caf\\":0}`);
   expect(read(String.raw`{"first":"a:b","caf\u00e9":[{"__proto__":1,"\\":2,"\\":3}]}`)).toEqual({
     first: "a:b",
@@ -114,7 +111,7 @@ test("no input makes a reader throw, and what it gives can be stored", () => {
         readExchange({ format, request, response }),
       ];
       for (const result of [summary, ...others]) expect(result.unrecorded, result.cause).not.toBe("internal");
-      if (summary.unrecorded) return;
+      if (summary.unrecorded || summary.unread || summary.error) return;
       read++;
       expect(summary.decisions.length + summary.rejections.length).toBe(summary.questionCount);
       expect(JSON.stringify(summary.decisions) + summary.definitions.map(({ json }) => json)).not.toMatch(

@@ -1,55 +1,62 @@
+import { Budget } from "../../formats/body/byte-copy.js";
+import type { ThrottledLog } from "../../log.js";
 import { createIdentifier } from "../../record/definition.js";
-import { BodyCopy, CopyBudget } from "./body-copy.js";
-import { type Job, type JobResult, runJob } from "./job.js";
+import { PagePool } from "../../record/state-stream/page-pool.js";
+import type { Job, Tools } from "./job.js";
+import { Reading } from "./reading.js";
+import { RecentRequests } from "./recent-requests.js";
 import { WorkerLane } from "./worker-lane.js";
 
-/** Reading more than this on the proxy's thread would stall the other calls. */
-const INLINE_BYTES = 64 * 1024;
+/** Of `copy_max_mb`. States can give way, and what has the rest cannot. */
+const STATES_SHARE = 0.25;
+/** About 2,000 questions, which take a few milliseconds. */
+const CALL_INLINE_BYTES = 192 * 1024;
+const EXCHANGE_INLINE_BYTES = 16 * 1024;
 /** Larger bodies queue apart, so that they do not hold up the middling ones. */
 const MIDDLING_BYTES = 1024 * 1024;
-/** The most that a reading thread's heap is sized for, whatever the body limit. */
-const MAX_READ_BYTES = 64 * 1024 * 1024;
-/** The rest is for replies, whose ids may already be with the app. */
-const REQUEST_SHARE = 0.75;
+/** Proxied calls come first. But any lower, and a busy host would starve the thread past its deadline. */
+const EXCHANGE_NICENESS = 5;
 
-/** Keeps copies of bodies within a budget and reads each on the thread that suits its size. */
+/** Shares out `copy_max_mb` and the reading threads. Posted exchanges have their own of both. */
 export class BodyReader {
-  readonly budget: CopyBudget;
-  private readonly identifier = createIdentifier();
-  private readonly middlingLane = new WorkerLane();
-  private readonly largeLane = new WorkerLane();
+  private readonly forCalls: Tools;
+  private readonly forExchanges: Tools;
+  private readonly lanes: WorkerLane[];
 
-  constructor(copyMaxBytes: number) {
-    this.budget = new CopyBudget(copyMaxBytes);
+  constructor(copyMaxBytes: number, warn: ThrottledLog) {
+    const shared = {
+      pool: new PagePool(copyMaxBytes * STATES_SHARE),
+      identifier: createIdentifier(),
+      recent: new RecentRequests(),
+    };
+    const [budget, exchangeBudget] = [new Budget(copyMaxBytes * (1 - STATES_SHARE)), new Budget(copyMaxBytes / 2)];
+    const [middling, large] = [new WorkerLane({ budget, warn }), new WorkerLane({ budget, warn })];
+    const exchanges = new WorkerLane({ budget: exchangeBudget, warn, niceness: EXCHANGE_NICENESS });
+    this.lanes = [middling, large, exchanges];
+    this.forCalls = {
+      ...shared,
+      budget,
+      thread: {
+        aboveBytes: CALL_INLINE_BYTES,
+        read: (job, bytes) => (bytes.length > MIDDLING_BYTES ? large : middling).read(job, bytes),
+      },
+    };
+    this.forExchanges = {
+      ...shared,
+      budget: exchangeBudget,
+      thread: { aboveBytes: EXCHANGE_INLINE_BYTES, read: (job, bytes) => exchanges.read(job, bytes) },
+    };
   }
 
-  newCopy(kind: Job["kind"], maxBytes: number): BodyCopy {
-    return new BodyCopy(this.budget, Math.min(maxBytes, MAX_READ_BYTES), kind === "reply" ? 1 : REQUEST_SHARE);
+  get heldBytes(): number {
+    return this.forCalls.pool.heldBytes + this.forCalls.budget.usedBytes + this.forExchanges.budget.usedBytes;
   }
 
-  /** Never throws or rejects. Releases the copy. */
-  read<J extends Job>(job: J, copy: BodyCopy): JobResult<J> | Promise<JobResult<J>> {
-    const result = copy.lost ?? (copy.size > INLINE_BYTES ? this.onWorker(job, copy) : this.inline(job, copy));
-    if (result instanceof Promise) return result.finally(() => copy.release()) as Promise<JobResult<J>>;
-    copy.release();
-    return result as JobResult<J>;
+  open<J extends Job>(job: J): Reading<J> {
+    return new Reading(job, job.kind === "exchange" ? this.forExchanges : this.forCalls);
   }
 
   close(): void {
-    this.middlingLane.close();
-    this.largeLane.close();
-  }
-
-  private inline(job: Job, copy: BodyCopy): JobResult | Promise<JobResult> {
-    if (!job.contentEncoding || job.maxBytes <= INLINE_BYTES) return runJob(job, copy.whole(), this.identifier);
-    // How far a compressed body grows shows only by trying.
-    return Promise.resolve(runJob({ ...job, maxBytes: INLINE_BYTES }, copy.whole(), this.identifier)).then((result) =>
-      "unrecorded" in result && result.unrecorded === "too_large" ? this.onWorker(job, copy) : result,
-    );
-  }
-
-  private onWorker(job: Job, copy: BodyCopy): Promise<JobResult> {
-    const lane = copy.size > MIDDLING_BYTES ? this.largeLane : this.middlingLane;
-    return lane.run({ ...job, maxBytes: Math.min(job.maxBytes, MAX_READ_BYTES) }, copy.move());
+    for (const lane of this.lanes) lane.close();
   }
 }

@@ -1,63 +1,132 @@
 import { Worker } from "node:worker_threads";
 import { codeOf } from "../../errors.js";
-import type { MovedCopy } from "./body-copy.js";
+import { type Budget, OUT_OF_MEMORY } from "../../formats/body/byte-copy.js";
+import type { Unrecorded } from "../../formats/unrecorded.js";
+import type { ThrottledLog } from "../../log.js";
 import type { Job, JobResult } from "./job.js";
 
 const HEAP_LIMIT_MB = 768;
 /** An idle thread gives its memory back. */
 const IDLE_MS = 10_000;
+const DEADLINE_MS = 15_000;
+
+export interface LaneSettings {
+  /** Holds the bytes that wait their turn. */
+  budget: Budget;
+  warn: ThrottledLog;
+  niceness?: number;
+  /** For a body to be read. It may wait twice as long for its turn. */
+  deadlineMs?: number;
+  script?: URL;
+}
 
 interface Task {
   job: Job;
-  copy: MovedCopy;
+  bytes: Uint8Array<ArrayBuffer>;
+  size: number;
+  queuedAt: number;
   resolve(result: JobResult): void;
 }
 
-/** Runs jobs in turn on one worker thread. A job that kills the thread fails alone. */
+/** Reads bodies in turn on one thread. A body that stops the thread or outstays its deadline fails alone. */
 export class WorkerLane {
   private readonly tasks: Task[] = [];
+  private readonly deadlineMs: number;
   private worker?: Worker;
-  private idleTimer?: NodeJS.Timeout;
+  /** The running task's deadline, or the end of an idle spell. */
+  private timer?: NodeJS.Timeout;
 
-  run(job: Job, copy: MovedCopy): Promise<JobResult> {
-    return new Promise((resolve) => {
-      if (this.tasks.push({ job, copy, resolve }) === 1) this.startNext();
+  constructor(private readonly settings: LaneSettings) {
+    this.deadlineMs = settings.deadlineMs ?? DEADLINE_MS;
+  }
+
+  async read<J extends Job>(job: J, body: Buffer): Promise<JobResult<J>> {
+    if (!this.settings.budget.resize(0, body.length)) return OUT_OF_MEMORY;
+    const result = new Promise<JobResult>((resolve) => {
+      // A copy, which can be handed over without what shares the buffer.
+      const task = { job, bytes: new Uint8Array(body), size: body.length, queuedAt: performance.now(), resolve };
+      if (this.tasks.push(task) === 1) this.startNext();
     });
+    return result as Promise<JobResult<J>>;
   }
 
   close(): void {
-    clearTimeout(this.idleTimer);
-    void this.worker?.terminate();
-    this.worker = undefined;
+    for (const { resolve } of this.tasks.splice(0)) resolve({ unrecorded: "shutdown", cause: "decilog is stopping" });
+    this.retire();
   }
 
   private startNext(): void {
-    clearTimeout(this.idleTimer);
+    clearTimeout(this.timer);
     const task = this.tasks[0];
     if (!task) {
-      this.idleTimer = setTimeout(() => this.close(), IDLE_MS).unref();
+      this.timer = setTimeout(() => this.retire(), IDLE_MS).unref();
       return;
     }
-    this.worker ??= this.spawn();
-    const { job, copy } = task;
-    this.worker.postMessage({ job, copy }, copy.slabs ? [copy.slabs, copy.rest.buffer] : [copy.rest.buffer]);
+    this.timer = setTimeout(() => this.fail(`it took more than ${this.deadlineMs} ms over one body`), this.deadlineMs);
+    try {
+      this.worker ??= this.spawn();
+      this.worker.postMessage({ job: task.job, bytes: task.bytes }, [task.bytes.buffer]);
+    } catch (error) {
+      this.fail((error as Error).message);
+    }
   }
 
   private spawn(): Worker {
-    const resourceLimits = { maxOldGenerationSizeMb: HEAP_LIMIT_MB };
-    const worker = new Worker(new URL("./worker.js", import.meta.url), { resourceLimits });
-    worker.on("message", (result: JobResult) => this.finish(result));
-    worker.on("error", (error) => {
-      if (this.worker !== worker) return;
-      this.worker = undefined;
-      const unrecorded = codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY" ? "too_complex" : "internal";
-      this.finish({ unrecorded, cause: `the reading thread stopped: ${error.message}` });
+    const { niceness = 0, script = new URL("./worker.js", import.meta.url) } = this.settings;
+    const worker = new Worker(script, {
+      workerData: { niceness },
+      resourceLimits: { maxOldGenerationSizeMb: HEAP_LIMIT_MB },
     });
-    return worker;
+    const ifCurrent =
+      <T>(listener: (value: T) => void) =>
+      (value: T) => {
+        if (this.worker === worker) listener(value);
+      };
+    const onError = (error: Error): void =>
+      this.fail(error.message, codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY" ? "too_complex" : "internal");
+    return worker
+      .on(
+        "message",
+        ifCurrent((result: JobResult) => this.onResult(result)),
+      )
+      .on("messageerror", ifCurrent(onError))
+      .on("error", ifCurrent(onError))
+      .on(
+        "exit",
+        ifCurrent((code: number) => this.fail(`it exited with code ${code}`)),
+      );
+  }
+
+  private onResult(result: JobResult): void {
+    const gap = "unrecorded" in result ? result.unrecorded : "unread" in result && result.unread;
+    // A zstd decoder that was stopped early never frees its memory.
+    if (gap && /zstd/i.test(this.tasks[0]?.job.contentEncoding ?? "")) this.retire();
+    this.finish(result);
+  }
+
+  private fail(why: string, unrecorded: Unrecorded["unrecorded"] = "internal"): void {
+    this.settings.warn("reading thread", {}, `A reading thread is being replaced: ${why}.`);
+    this.retire();
+    this.finish({ unrecorded, cause: `the reading thread stopped: ${why}` });
   }
 
   private finish(result: JobResult): void {
-    this.tasks.shift()?.resolve(result);
+    this.settleFirst(result);
+    while (this.tasks[0] && performance.now() - this.tasks[0].queuedAt > 2 * this.deadlineMs) {
+      this.settleFirst({ unrecorded: "internal", cause: "the reading thread is too far behind" });
+    }
     this.startNext();
+  }
+
+  private settleFirst(result: JobResult): void {
+    const task = this.tasks.shift();
+    this.settings.budget.resize(task?.size ?? 0, 0);
+    task?.resolve(result);
+  }
+
+  private retire(): void {
+    clearTimeout(this.timer);
+    void this.worker?.terminate();
+    this.worker = undefined;
   }
 }

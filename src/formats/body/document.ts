@@ -1,30 +1,31 @@
 import type { Json } from "../json.js";
-import { UnreadableBody, type UnrecordedReason } from "../unrecorded.js";
-import { abridge } from "./abridge.js";
 import { type KeysOf, keyOrder } from "./key-order.js";
 import { parseJson } from "./parse-json.js";
 
 export interface JsonDocument {
   root: Json;
   keysOf: KeysOf;
-  /** A bulk member was left out, so the state cannot be hashed. */
-  abridged: boolean;
-  text: string;
 }
 
-export function parseDocument(
-  whole: string,
-  bulkFields: ReadonlySet<string>,
-  ifInvalid: UnrecordedReason = "invalid_json",
-): JsonDocument {
-  const text = abridge(whole, bulkFields);
-  let root: Json;
+const STRING_OR_NOT_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|-?Infinity/gs;
+
+/** Undefined if it is not JSON. */
+export function parseDocument(body: string | Buffer): JsonDocument | undefined {
+  const text = body.toString();
+  return parsed(text) ?? parsed(text.trimStart().replace(STRING_OR_NOT_FINITE, madeStrict));
+}
+
+function parsed(text: string): JsonDocument | undefined {
   try {
-    root = parseJson(text);
+    const root = parseJson(text);
+    return { root, keysOf: keyOrder(text, root) };
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-    // The parser's own message quotes the body.
-    throw new UnreadableBody(ifInvalid, "the body is not valid JSON");
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
   }
-  return { root, text, keysOf: keyOrder(text, root), abridged: text.length !== whole.length };
+}
+
+/** Python writes NaN and Infinity, hand-built JSON has raw tabs and line breaks, and some servers accept both. */
+function madeStrict(token: string): string {
+  return token.startsWith('"') ? token.replace(/[^ -\uffff]/g, (raw) => JSON.stringify(raw).slice(1, -1)) : "null";
 }

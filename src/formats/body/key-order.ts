@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, member } from "../json.js";
-import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, closingQuote, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "./json-scan.js";
+import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, closingQuote, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "./json-bytes.js";
 
 /** An object's keys in the order of the JSON text. */
 export type KeysOf = (object: JsonObject) => string[];

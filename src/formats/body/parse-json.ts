@@ -1,5 +1,5 @@
 import { isObject, type Json, someWithin } from "../json.js";
-import { closingQuote } from "./json-scan.js";
+import { closingQuote } from "./json-bytes.js";
 
 /**
  * `JSON.parse`, clear of V8's bug 521080746 in Node 24 and later: once it has seen a key with a backslash, it can give

@@ -1,0 +1,93 @@
+import { parseDocument } from "../../formats/body/document.js";
+import { EventSplitter } from "../../formats/body/events.js";
+import { afterSpace, byteSet } from "../../formats/body/json-bytes.js";
+import { ReplyJson } from "../../formats/body/reply-json.js";
+import type { Unrecorded } from "../../formats/unrecorded.js";
+import type { Eventually } from "../../proxy/tap.js";
+import { summariseReply } from "../../record/reply-summary.js";
+import { StreamSummary, worthParsing } from "../../record/stream-summary.js";
+import { after } from "../eventually.js";
+import { type Content, failure, type JobResult, type ReplyJob, type Tools } from "./job.js";
+
+type Result = JobResult<ReplyJob>;
+
+const NOT_JSON: Unrecorded = { unrecorded: "unreadable_reply", cause: "the reply is not valid JSON" };
+/** `data`, `event`, `id`, `retry` and a comment. No JSON begins so. */
+const STARTS_AN_EVENT = byteSet(/[deir:]/);
+
+export function isStreamType(contentType: string | undefined): boolean {
+  return contentType !== undefined && /event-stream|ndjson|jsonl/i.test(contentType);
+}
+
+/** Reduces a reply, plain or streamed, to its usage and its answers, as its bytes pass. */
+export class ReplyContent implements Content<ReplyJob> {
+  fault: Content["fault"];
+  /** A stream's last event has been read. */
+  isOver = false;
+  private body?: ReplyJson | EventSplitter;
+  /** Present from a stream's first event on. */
+  private stream?: StreamSummary;
+
+  constructor(
+    private readonly job: ReplyJob,
+    private readonly tools: Tools,
+  ) {}
+
+  write(bytes: Buffer): void {
+    this.body ??= this.bodyThatStartsWith(bytes);
+    this.body.write(bytes);
+  }
+
+  result(): Eventually<Result> {
+    const { body } = this;
+    if (body instanceof ReplyJson) return this.readJson(body);
+    body?.end();
+    const summary = this.stream?.summary(this.job.request);
+    return summary ? this.lacking(summary, this.isOver ? undefined : this.fault) : (this.fault ?? NOT_JSON);
+  }
+
+  abort(): void {
+    this.body?.end();
+  }
+
+  /** Some servers send events under another Content-Type, or under none. */
+  private bodyThatStartsWith(bytes: Buffer): ReplyJson | EventSplitter {
+    const { budget } = this.tools;
+    const isStream = STARTS_AN_EVENT[bytes[afterSpace(bytes, 0)] as number] === 1 || isStreamType(this.job.contentType);
+    return isStream ? new EventSplitter(budget, (data) => this.readEvent(data)) : new ReplyJson(budget);
+  }
+
+  private readEvent(data: string): void {
+    if (data === "[DONE]") {
+      this.stream ??= new StreamSummary();
+      this.isOver = true;
+    } else if (!this.stream || worthParsing(data)) {
+      const document = parseDocument(data);
+      if (!document) return;
+      this.stream ??= new StreamSummary();
+      if (this.stream.read(document.root)) this.isOver = true;
+    }
+  }
+
+  private readJson(json: ReplyJson): Eventually<Result> {
+    const { job } = this;
+    const { thread, identifier } = this.tools;
+    const bytes = json.end();
+    if (thread && bytes.length > thread.aboveBytes) {
+      const reading = thread.read({ ...job, contentEncoding: undefined }, bytes);
+      return after(reading, (summary) => this.lacking(summary, this.fault ?? json.gap));
+    }
+    try {
+      const document = parseDocument(bytes) ?? parseDocument(json.wholeMembersOf(bytes));
+      if (!document) return this.fault ?? NOT_JSON;
+      return this.lacking(summariseReply(document, job.request, identifier), this.fault ?? json.gap);
+    } catch (error) {
+      return failure(error);
+    }
+  }
+
+  private lacking(summary: Result, gap: Unrecorded | undefined): Result {
+    if (!gap || "unrecorded" in summary) return summary;
+    return { ...summary, unread: gap.unrecorded === "invalid_json" ? "unreadable_reply" : gap.unrecorded };
+  }
+}

@@ -1,0 +1,67 @@
+import type { Budget } from "./byte-copy.js";
+import { OPEN_OBJECT } from "./json-bytes.js";
+import { ReplyJson } from "./reply-json.js";
+
+const [LF, CR] = [0x0a, 0x0d];
+const DATA_FIELD = Buffer.from("data:");
+/** Events are parsed on the proxy's thread. No vendor's comes near this once its bulk is gone. */
+const MAX_OUTLINE_BYTES = 1024 * 1024;
+
+/**
+ * Splits a stream into its events: the data of server-sent events, and lines of NDJSON. It works on bytes, so that an
+ * event of any size is outlined as it passes.
+ */
+export class EventSplitter {
+  /** What the line is, or while that is open, how much of `data:` it has begun with. */
+  private line: "data" | "json" | "other" | number = 0;
+  private event?: ReplyJson;
+  private isAfterCr = false;
+
+  constructor(
+    private readonly budget: Budget,
+    private readonly onEvent: (data: string) => void,
+  ) {}
+
+  write(chunk: Buffer): void {
+    const next = (byte: number, from: number): number => {
+      const found = chunk.indexOf(byte, from);
+      return found === -1 ? chunk.length : found;
+    };
+    for (let at = 0, lf = -1, cr = -1; at < chunk.length; ) {
+      if (lf < at) lf = next(LF, at);
+      if (cr < at) cr = next(CR, at);
+      const end = Math.min(lf, cr);
+      const isSecondOfCrLf = this.isAfterCr && lf === at;
+      this.readLine(chunk, at, end);
+      if (end < chunk.length && !isSecondOfCrLf) this.endLine();
+      this.isAfterCr = chunk[end] === CR;
+      at = end + 1;
+    }
+  }
+
+  /** Ends the event that is open, since a stream's last line may lack its line break. */
+  end(): void {
+    const data = this.event?.end();
+    this.event = undefined;
+    if (data && data.length <= MAX_OUTLINE_BYTES) this.onEvent(data.toString().trim());
+  }
+
+  private readLine(chunk: Buffer, start: number, end: number): void {
+    let at = start;
+    if (this.line === 0 && chunk[at] === OPEN_OBJECT) this.line = "json";
+    while (typeof this.line === "number" && at < end) {
+      const byte = chunk[at++] as number;
+      // A byte order mark may stand before the first line.
+      if (this.line === 0 && byte > 0x7f) continue;
+      this.line = byte !== DATA_FIELD[this.line] ? "other" : this.line + 1 < DATA_FIELD.length ? this.line + 1 : "data";
+    }
+    if (at === end || this.line === "other") return;
+    this.event ??= new ReplyJson(this.budget);
+    this.event.write(chunk.subarray(at, end));
+  }
+
+  private endLine(): void {
+    if (this.line === 0 || this.line === "json") this.end();
+    this.line = 0;
+  }
+}

@@ -1,0 +1,160 @@
+import * as bytes from "../../formats/body/json-bytes.js";
+import { kindOf, MARK, STABLE } from "./nfc.js";
+import { decodeUtf8, encodeUtf8, utf8Length } from "./utf8.js";
+import * as workspace from "./workspace.js";
+
+// An imported name is looked up at each use, which these loops cannot afford.
+const { input, output, inputWords, outputWords, cursor, COPIED, CUT, MALFORMED } = workspace;
+const { BACKSLASH, QUOTE } = bytes;
+
+const REPLACEMENT = 0xfffd;
+const LETTER_U = 0x75;
+const SLASH = 0x2f;
+/** A surrogate pair, escaped. */
+const LONGEST_CHARACTER_BYTES = 12;
+
+const SHORT_ESCAPES = new Uint8Array(256);
+for (const letter of Buffer.from('"\\bfnrt')) SHORT_ESCAPES[letter] = 1;
+
+const HEX_DIGITS = Int8Array.from({ length: 256 }, (_, byte) => {
+  const digit = Number.parseInt(String.fromCharCode(byte), 16);
+  return Number.isNaN(digit) ? -1 : digit;
+});
+
+const ASCII_SPELLINGS = Array.from({ length: 128 }, (_, code) =>
+  Buffer.from(JSON.stringify(String.fromCharCode(code || REPLACEMENT)).slice(1, -1)),
+);
+
+/**
+ * Copies a string's content from the cursor, canonically: storable, in NFC, and escaped as RFC 8785 says. The closing
+ * quote is read but not written. If the input ends first, what the next piece could still change is left unread,
+ * and of a key that is all of it.
+ */
+export function copyString(isKey: boolean): workspace.Outcome {
+  let { read, write } = cursor;
+  const start = write;
+  let escapeEnd = start;
+  let markEnd = -1;
+  let isNormal = true;
+
+  for (;;) {
+    let byte = input[read] as number;
+    if (byte < 0x80) {
+      // Four bytes at a time, up to the first that is a control character, a quote, a backslash or not ASCII.
+      let special: number;
+      for (;;) {
+        const word = inputWords.getInt32(read, true);
+        outputWords.setInt32(write, word, true);
+        special = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101) | word) & 0x80808080;
+        if (special !== 0) break;
+        read = (read + 4) | 0;
+        write = (write + 4) | 0;
+      }
+      const plainBytes = (31 - Math.clz32(special & -special)) >> 3;
+      read += plainBytes;
+      write += plainBytes;
+      byte = input[read] as number;
+      if (byte === QUOTE) break;
+      if (byte === BACKSLASH && SHORT_ESCAPES[input[read + 1] as number] === 1) {
+        output[write + 1] = input[read + 1] as number;
+        read += 2;
+        escapeEnd = write += 2;
+        continue;
+      }
+    }
+    if (read + LONGEST_CHARACTER_BYTES > cursor.end && mayBeCut(read)) {
+      return isKey ? CUT : stopShort(read, start, escapeEnd, write, isNormal);
+    }
+
+    let codePoint: number;
+    if (byte >= 0x80) {
+      const word = inputWords.getInt32(read, true);
+      codePoint = decodeUtf8(word);
+      // Decoding in `normalise` replaces a byte that is not UTF-8.
+      const length = codePoint < 0 ? 1 : utf8Length(codePoint);
+      outputWords.setInt32(write, word, true);
+      read += length;
+      write += length;
+      if (codePoint < 0) {
+        isNormal = false;
+        continue;
+      }
+    } else {
+      cursor.read = read;
+      codePoint = readEscaped();
+      if (codePoint < 0) return MALFORMED;
+      read = cursor.read;
+      if (codePoint < 0x80) {
+        const spelling = ASCII_SPELLINGS[codePoint] as Buffer;
+        for (let index = 0; index < spelling.length; index++) output[write++] = spelling[index] as number;
+        if (spelling.length > 1) escapeEnd = write;
+        continue;
+      }
+      outputWords.setInt32(write, encodeUtf8(codePoint), true);
+      write += utf8Length(codePoint);
+    }
+    const kind = kindOf(codePoint);
+    if (kind === STABLE) continue;
+    if (kind !== MARK || markEnd === write - utf8Length(codePoint)) isNormal = false;
+    markEnd = write;
+  }
+
+  cursor.read = read + 1;
+  cursor.write = isNormal ? write : normalise(start, write);
+  return COPIED;
+}
+
+/** No character holds a raw quote, so one that has a quote after it is whole. */
+function mayBeCut(read: number): boolean {
+  return !input.subarray(read, cursor.end).includes(QUOTE);
+}
+
+/** The last character may yet compose with the next, so it goes back to the input: canonical text is JSON too. */
+function stopShort(read: number, start: number, escapeEnd: number, write: number, isNormal: boolean): typeof CUT {
+  let cut = write;
+  while (cut > escapeEnd && !startsStableCharacter(--cut, write));
+  // The piece is done with, so what is unread can move to the front.
+  input.copyWithin(write - cut, read, cursor.end);
+  cursor.end += output.copy(input, 0, cut, write) - read;
+  cursor.read = 0;
+  cursor.write = isNormal ? cut : normalise(start, cut);
+  return CUT;
+}
+
+function startsStableCharacter(at: number, end: number): boolean {
+  if (((output[at] as number) & 0xc0) === 0x80) return false;
+  return kindOf(output.toString("utf8", at, Math.min(at + 4, end)).codePointAt(0) as number) === STABLE;
+}
+
+/** Gives the new end. Escapes are undone first, or the `n` of `\n` would take an accent. */
+function normalise(start: number, end: number): number {
+  let text = output.toString("utf8", start, end);
+  if (text.normalize() !== text) text = JSON.stringify(JSON.parse(`"${text}"`).normalize()).slice(1, -1);
+  return start + output.write(text, start);
+}
+
+/** Reads an escape, or a raw control character as lenient parsers do. Negative if it is malformed. */
+function readEscaped(): number {
+  const at = cursor.read;
+  if (input[at] !== BACKSLASH) return input[cursor.read++] as number;
+  if (input[at + 1] === SLASH) {
+    cursor.read += 2;
+    return SLASH;
+  }
+  const unit = escapedUnit(at);
+  cursor.read += 6;
+  if (unit < 0xd800 || unit > 0xdfff) return unit;
+  const low = unit < 0xdc00 ? escapedUnit(at + 6) : -1;
+  if (low < 0xdc00 || low > 0xdfff) return REPLACEMENT;
+  cursor.read += 6;
+  return 0x10000 + ((unit - 0xd800) << 10) + (low - 0xdc00);
+}
+
+function escapedUnit(at: number): number {
+  if (input[at] !== BACKSLASH || input[at + 1] !== LETTER_U) return -1;
+  return (hexAt(at + 2) << 12) | (hexAt(at + 3) << 8) | (hexAt(at + 4) << 4) | hexAt(at + 5);
+}
+
+function hexAt(at: number): number {
+  return HEX_DIGITS[input[at] as number] as number;
+}
