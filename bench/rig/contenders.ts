@@ -1,19 +1,16 @@
 // What is timed. Each has a port, a process, and a way to address a shape to the upstream.
-import { execFileSync } from "node:child_process";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashKey } from "../../src/access/keys.js";
-import { FORMAT_NAMES } from "../../src/formats/index.js";
-import { freePort } from "../../test/support/cluster.js";
+import { freePort, query } from "../../test/support/cluster.js";
 import { startDecilog, tempFolder } from "../../test/support/decilog.js";
 import { findProgram } from "../../test/support/programs.js";
 import { requestMaker } from "./load.js";
+import { portkeyScript, RELEASE, releaseBinary } from "./peers.js";
 import { scriptArgs, startProgram } from "./processes.js";
-import { prefixOf, SHAPES } from "./shapes.js";
+import { chatAsLargeAs, prefixOf, SHAPES } from "./shapes.js";
 
-const PORTKEY = "@portkey-ai/gateway@1.15.2";
 const KEY = "bench-key";
 
 function requestsOf(shape, prefix = "", headers = {}) {
@@ -54,60 +51,73 @@ export async function startNginx(upstream) {
   return { ...program, stop, name: "nginx", requests: requestsOf };
 }
 
-/** Portkey knows no decision route, so it gets a chat call of the same size. It is installed outside the project. */
-export async function startPortkey(upstream) {
-  const folder = join(tmpdir(), "decilog-bench-portkey");
-  const script = join(folder, "node_modules/@portkey-ai/gateway/build/start-server.js");
-  if (!existsSync(script))
-    execFileSync("npm", ["install", "--prefix", folder, "--ignore-scripts", PORTKEY], { stdio: "ignore" });
+/** Portkey knows no decision route, so it gets a chat call of the same size as each shape. */
+export async function startPortkey({ upstream, without }) {
+  if (without.includes("Portkey")) return undefined;
   const port = await freePort();
   const env = { ...process.env, NODE_ENV: "production" };
-  const program = await startProgram(process.execPath, [script, `--port=${port}`, "--headless"], port, { env });
+  const args = [portkeyScript(), `--port=${port}`, "--headless"];
+  const program = await startProgram(process.execPath, args, port, { env });
   const { chat } = SHAPES;
   const headers = {
     Authorization: "Bearer sk-0123456789abcdef",
     "x-portkey-provider": "openai",
     "x-portkey-custom-host": `${upstream.url}${prefixOf(chat)}/v1`,
   };
-  return { ...program, name: "Portkey", requests: () => requestMaker({ path: chat.path, headers, body: chat.body() }) };
+  const requests = (shape) => requestMaker({ path: chat.path, headers, body: chatAsLargeAs(shape) });
+  return { ...program, name: "Portkey", requests };
 }
 
-export function decilogConfig(upstream) {
+export function decilogConfig(upstream, project = {}) {
   const prices = { "jev-1.14.0": { input: 0.042 }, "gpt-6-luna": { input: 0.1 }, big: { input: 2, output: 8 } };
-  const upstreams = Object.fromEntries(FORMAT_NAMES.map((format) => [format, { url: upstream.url, format, prices }]));
-  return { log_level: "warn", upstreams, projects: { default: { proxy_max_body_mb: 32 } } };
+  const formats = new Set(Object.values(SHAPES).map((shape) => shape.upstream));
+  const upstreams = Object.fromEntries([...formats].map((format) => [format, { url: upstream.url, format, prices }]));
+  upstreams.candidate = { url: upstream.url + prefixOf(SHAPES.three), format: "systemone", prices };
+  return { log_level: "warn", upstreams, projects: { default: { proxy_max_body_mb: 32, ...project } } };
 }
 
-/** On a new database of `cluster`, or else on the embedded one. */
-export async function startRecording(upstream, cluster, { keyed = false } = {}) {
+export function startRelease(rig, options = {}) {
+  if (rig.without.includes(RELEASE)) return undefined;
+  return startRecording(rig.upstream, rig.cluster, { ...options, name: RELEASE, binary: releaseBinary() });
+}
+
+/** On a new database of `cluster`, or else on the embedded one. `project` holds settings of the project. */
+export async function startRecording(upstream, cluster, { keyed = false, project, name, binary, dataDir } = {}) {
   const database = await cluster?.createDatabase();
   const keys = keyed ? [{ name: "bench", scopes: ["proxy", "metrics"], sha256: hashKey(KEY) }] : [];
-  const nodeArgs = process.env.BENCH_NODE_ARGS?.split(" ");
   const proxy = await startDecilog({
-    config: { ...decilogConfig(upstream), keys },
+    config: { ...decilogConfig(upstream, project), keys },
     databaseUrl: database?.url,
-    nodeArgs,
+    nodeArgs: process.env.BENCH_NODE_ARGS?.split(" "),
+    binary,
+    dataDir,
   });
   const metric = (name) => proxy.metric(name, {}, KEY);
+  const count = async (rows) => {
+    const statement = `select ${rows} as count`;
+    return Number((await (database ? query(database.url, statement) : proxy.sql(statement)))[0].count);
+  };
   while (!(await metric("database_up"))) await sleep(100);
   return {
-    name: cluster ? "decilog, Postgres" : "decilog, embedded",
+    name: name ?? (cluster ? "decilog" : "decilog, embedded"),
     port: Number(new URL(proxy.url).port),
     pid: proxy.pid,
     databasePid: cluster?.pid,
     proxy,
     database,
     metric,
+    count,
     expectedRows: 0,
     requests: (shape) => requestsOf(shape, `/${shape.upstream}`, keyed ? { "X-Trimset-Key": KEY } : {}),
     async drained() {
-      while ((await metric("spool_bytes")) > 0) await sleep(300);
+      do await sleep(150);
+      while ((await metric("spool_bytes")) > 0);
     },
-    /** A row is a decision, or a chat call's request. */
-    async storedRows() {
-      const count = "(select count(*) from decisions) + (select count(*) from requests where format = 'chat')";
-      return Number((await proxy.sql(`select ${count} as count`))[0].count);
-    },
+    /** A row is a decision, or the request of a call that asks for none. */
+    storedRows: () =>
+      count(
+        "(select count(*) from decilog.decisions) + (select count(*) from decilog.requests where question_count = 0)",
+      ),
     async stop() {
       const { stderr } = await proxy.stop();
       process.stderr.write(stderr);

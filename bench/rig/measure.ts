@@ -13,7 +13,10 @@ export async function measure(contender, shape, load) {
 }
 
 export function saturate(contender, shape, limits) {
-  const requests = contender.requests(shape);
+  // Making a large body takes longer than a round.
+  contender.prepared ??= new Map();
+  if (!contender.prepared.has(shape)) contender.prepared.set(shape, contender.requests(shape));
+  const requests = contender.prepared.get(shape);
   return measure(contender, shape, () =>
     closedLoop(contender.port, requests, { connections: shape.connections, ...limits }),
   );
@@ -23,11 +26,21 @@ export function percentile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
 }
 
-export const medianOf = (runs, field) =>
-  percentile(
-    runs.map((run) => run[field]),
-    0.5,
-  );
+export const median = (values) => percentile(values, 0.5);
+
+/** The median over the rounds, and then their range. */
+export function spread(values, format = whole) {
+  if (values.length === 0) return "";
+  const [least, most] = [Math.min(...values), Math.max(...values)].map(format);
+  return least === most ? least : `${format(median(values))} (${least}–${most})`;
+}
+
+export const valuesOf = (runs = [], field = "cpu") => runs.map((run) => run[field]);
+
+/** Round by round, so that a slow spell of the machine cancels out. Empty if either did not run. */
+export function ratios(runs, baseRuns, field = "cpu") {
+  return runs && baseRuns ? runs.map((run, round) => run[field] / baseRuns[round][field]) : [];
+}
 
 /** Takes the contenders in turn, round after round, so that a slow spell of the machine falls on all of them. */
 export async function interleaved(contenders, rounds, run) {
@@ -36,6 +49,13 @@ export async function interleaved(contenders, rounds, run) {
     for (const contender of contenders) runs.get(contender).push(await run(contender));
   }
   return runs;
+}
+
+/** A warm-up, and then interleaved rounds flat out. Gives each contender's rounds by its name. */
+export async function race(contenders, shape, { warmUp, seconds, rounds }) {
+  await interleaved(contenders, 1, (contender) => saturate(contender, shape, { seconds: warmUp }));
+  const runs = await interleaved(contenders, rounds, (contender) => saturate(contender, shape, { seconds }));
+  return Object.fromEntries([...runs].map(([{ name }, own]) => [name, own]));
 }
 
 /** Rows stored beside rows expected. A difference fails the benchmark. */
@@ -47,7 +67,7 @@ export async function rowsOf(contender) {
 }
 
 export const whole = (value) => Math.round(value).toLocaleString("en-US");
-export const times = (value) => `${value.toFixed(2)}×`;
+export const times = (value) => value.toFixed(value < 10 ? 2 : 1);
 
 export function printTable(title, header, rows) {
   const line = (cells) => `| ${cells.join(" | ")} |`;

@@ -68,6 +68,7 @@ const CHAT = { model: "big", messages: [{ role: "user", content: `${STATE.ticket
 const CHAT_USAGE = { prompt_tokens: 212, completion_tokens: 9, total_tokens: 221 };
 const part = (disposition, text) => `--edge\r\nContent-Disposition: form-data; ${disposition}\r\n\r\n${text}\r\n`;
 
+/** `isNew`: the first release does not record it. */
 export const SHAPES = {
   three,
   openai: {
@@ -169,6 +170,10 @@ export const SHAPES = {
   "100 KiB of records": systemone(THREE, records(100 * KIB)),
   "800 KiB state": { ...systemone(THREE, prose(800 * KIB)), connections: 4 },
   "800 KiB of records": { ...systemone(THREE, records(800 * KIB)), connections: 4 },
+  "800 KiB of Japanese": {
+    ...systemone(THREE, () => `${NUMBER}${"荷物が届きません。返金をお願いします。".repeat(14_000)}`),
+    connections: 4,
+  },
   "8 MiB state": { ...systemone(THREE, prose(8000 * KIB)), connections: 2 },
   "8 MiB of records": { ...systemone(THREE, records(7000 * KIB)), connections: 2 },
   "30 MiB state": { ...systemone(THREE, prose(30 * KIB * KIB)), connections: 1 },
@@ -178,6 +183,25 @@ export const SHAPES = {
       photo: `data:image/png;base64,${"iVBORw0K".repeat((30 * KIB * KIB) / 8)}`,
     })),
     connections: 1,
+  },
+  "100 calls of 4 MB at once": { ...systemone(THREE, prose(4e6)), connections: 100, isNew: true },
+  "2,048 embeddings": {
+    upstream: "chat",
+    path: "/v1/embeddings",
+    rows: 1,
+    connections: 1,
+    isNew: true,
+    variants: 1,
+    body: () => JSON.stringify({ model: "big", input: range(2048).map((n) => `${n}: ${STATE.message}`) }),
+    reply: () => ({
+      object: "list",
+      data: range(2048).map((index) => ({
+        index,
+        embedding: range(1536).map((n) => Number(Math.sin(index + n).toFixed(9))),
+      })),
+      model: "big",
+      usage: { prompt_tokens: 51_200, total_tokens: 51_200 },
+    }),
   },
   "gzip reply": { ...three, replyHeaders: { "Content-Encoding": "gzip" }, encodeReply: gzipSync },
   "zstd request": {
@@ -229,6 +253,13 @@ export const SHAPES = {
     ],
   },
 };
+
+export function chatAsLargeAs(shape) {
+  const chat = JSON.parse(SHAPES.chat.body());
+  const missingBytes = Buffer.byteLength(shape.body()) - SHAPES.chat.body().length;
+  if (missingBytes > KIB) chat.messages.push({ role: "user", content: prose(missingBytes)().thread });
+  return JSON.stringify(chat);
+}
 
 /** The path prefix by which the upstream knows a shape. */
 export const prefixOf = (shape) => `/s${Object.values(SHAPES).indexOf(shape)}`;

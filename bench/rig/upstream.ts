@@ -4,17 +4,13 @@ import { createServer } from "node:http";
 import { prefixOf, SHAPES } from "./shapes.js";
 
 const VARIANTS = 16;
-const prepared = new Map(
-  Object.values(SHAPES).map((shape) => {
-    const encode = shape.encodeReply ?? Buffer.from;
-    const replies = shape.reply && Array.from({ length: VARIANTS }, (_, n) => encode(JSON.stringify(shape.reply(n))));
-    return [prefixOf(shape), { shape, replies }];
-  }),
-);
+const prepared = new Map(Object.values(SHAPES).map((shape) => [prefixOf(shape), { shape, replies: [] }]));
 let calls = 0;
 
 function answer({ shape, replies }, response) {
-  const body = replies[calls++ % VARIANTS];
+  const variant = calls++ % (shape.variants ?? VARIANTS);
+  replies[variant] ??= (shape.encodeReply ?? Buffer.from)(JSON.stringify(shape.reply(variant)));
+  const body = replies[variant];
   const headers = { "Content-Type": "application/json", "X-Request-Id": `req_${randomUUID().slice(0, 23)}` };
   response.writeHead(200, { ...headers, ...shape.replyHeaders, "Content-Length": body.length }).end(body);
 }

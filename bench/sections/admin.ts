@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { spawnCli, tempFolder } from "../../test/support/decilog.js";
-import { startRecording } from "../rig/contenders.js";
+import { startRecording, startRelease } from "../rig/contenders.js";
 import { closedLoop, requestMaker } from "../rig/load.js";
-import { measure, printTable, rowsOf, saturate, using, whole } from "../rig/measure.js";
+import { interleaved, measure, printTable, rowsOf, saturate, spread, using, valuesOf, whole } from "../rig/measure.js";
 import { memoryMib } from "../rig/processes.js";
 import { NUMBER, SHAPES } from "../rig/shapes.js";
 
@@ -20,7 +20,6 @@ const ROUTES = [
       body: `{"format":"systemone","request":${shape.body()},"response":${JSON.stringify(shape.reply(1))}}`,
     },
   ],
-  ["POST /v1/outcomes, 1", 8, 0, { path: "/v1/outcomes", body: JSON.stringify(outcome) }],
   [
     "POST /v1/outcomes, 100",
     2,
@@ -60,6 +59,28 @@ export function api({ upstream, cluster, scale }) {
       ["Request", "Connections", "A second", "CPU, µs", "Postgres, µs", "Rows stored / expected"],
       rows,
     );
+  });
+}
+
+/** One outcome to a request, as an app sends them when each becomes known. */
+export function outcomes(rig) {
+  return using([startRelease(rig), startRecording(rig.upstream, rig.cluster)], async (contenders) => {
+    const requests = requestMaker({ path: "/v1/outcomes", body: JSON.stringify(outcome) });
+    const send = (connections) => (contender) =>
+      closedLoop(Number(new URL(contender.proxy.adminUrl).port), requests, { connections, seconds: rig.scale });
+    const sent = new Map(contenders.map((contender) => [contender, 0]));
+    const rows = [];
+    for (const connections of [8, 32]) {
+      for (const [contender, runs] of await interleaved(contenders, connections === 8 ? 4 : 3, send(connections))) {
+        sent.set(contender, sent.get(contender) + valuesOf(runs, "calls").reduce((a, b) => a + b));
+        const stored = await contender.count("(select count(*) from decilog.outcomes)");
+        if (stored !== sent.get(contender)) process.exitCode = 1;
+        // Of the first four rounds, one is to warm up.
+        const perSecond = runs.slice(-3).map(({ calls, seconds }) => calls / seconds);
+        rows.push([contender.name, connections, spread(perSecond), `${whole(stored)} / ${whole(sent.get(contender))}`]);
+      }
+    }
+    printTable("Single outcomes", ["Version", "Connections", "A second", "Rows stored / expected"], rows);
   });
 }
 

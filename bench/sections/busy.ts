@@ -1,12 +1,13 @@
 import { spawn } from "node:child_process";
 import { availableParallelism } from "node:os";
-import { startBare, startRecording } from "../rig/contenders.js";
+import { startBare, startRecording, startRelease } from "../rig/contenders.js";
 import { printTable, rowsOf, saturate, using } from "../rig/measure.js";
 import { SHAPES } from "../rig/shapes.js";
 
 /** One call at a time, while other programs want every core, as a model on the same host does. */
-export function busy({ upstream, cluster, scale }) {
-  return using([startBare(upstream), startRecording(upstream, cluster)], async (proxies) => {
+export function busy(rig) {
+  const { upstream, cluster, scale } = rig;
+  return using([startBare(upstream), startRelease(rig), startRecording(upstream, cluster)], async (proxies) => {
     const spin = () => spawn(process.execPath, ["-e", "for (;;);"], { stdio: "ignore" });
     const others = Array.from({ length: availableParallelism() }, spin);
     const rows = [];
@@ -17,14 +18,14 @@ export function busy({ upstream, cluster, scale }) {
           const { perSecond } = await saturate(proxy, SHAPES[name], { connections: 1, seconds: 3 * scale });
           row.push((1000 / perSecond).toFixed(1));
         }
-        rows.push([...row, await rowsOf(proxies[1])]);
+        rows.push([...row, await rowsOf(proxies.at(-1))]);
       }
     } finally {
       for (const other of others) other.kill();
     }
     printTable(
       "A call's mean time on a busy host",
-      ["Call", "Bare, ms", "decilog, ms", "Rows stored / expected"],
+      ["Call", ...proxies.map(({ name }) => `${name}, ms`), "Rows stored / expected"],
       rows,
     );
   });

@@ -1,12 +1,16 @@
-import { startBare, startNginx, startPortkey, startRecording } from "../rig/contenders.js";
-import { interleaved, medianOf, printTable, rowsOf, saturate, times, using, whole } from "../rig/measure.js";
+import { startBare, startNginx, startPortkey, startRecording, startRelease } from "../rig/contenders.js";
+import { printTable, race, ratios, rowsOf, spread, times, using, valuesOf } from "../rig/measure.js";
 import { SHAPES } from "../rig/shapes.js";
 
-export function everyProxy({ upstream, cluster }) {
+const tenths = (value) => value.toFixed(1);
+
+export function everyProxy(rig) {
+  const { upstream, cluster } = rig;
   return [
     startBare(upstream),
-    startPortkey(upstream),
+    startPortkey(rig),
     startNginx(upstream),
+    startRelease(rig),
     startRecording(upstream, cluster),
     startRecording(upstream),
   ];
@@ -14,29 +18,58 @@ export function everyProxy({ upstream, cluster }) {
 
 export function cpu(rig) {
   return using(everyProxy(rig), async (proxies) => {
-    const contenders = [rig.upstream, ...proxies];
-    await interleaved(contenders, 1, (contender) => saturate(contender, SHAPES.three, { seconds: 3 * rig.scale }));
-    const runs = await interleaved(contenders, 5, (contender) =>
-      saturate(contender, SHAPES.three, { seconds: 3 * rig.scale }),
-    );
-    const [bare, portkey] = proxies.map((proxy) => medianOf(runs.get(proxy), "cpu"));
+    const runs = await race(proxies, SHAPES.three, { warmUp: 3 * rig.scale, seconds: 3 * rig.scale, rounds: 5 });
     const rows = [];
-    for (const [contender, own] of runs) {
-      const cost = medianOf(own, "cpu");
-      const costs =
-        contender === rig.upstream ? ["", "", ""] : [cost.toFixed(1), times(cost / bare), times(portkey / cost)];
-      const postgres = contender.databasePid ? medianOf(own, "databaseCpu").toFixed(1) : "";
-      rows.push([contender.name, whole(medianOf(own, "perSecond")), ...costs, postgres, await rowsOf(contender)]);
+    for (const proxy of proxies) {
+      const own = runs[proxy.name];
+      rows.push([
+        proxy.name,
+        spread(valuesOf(own, "perSecond")),
+        spread(valuesOf(own), tenths),
+        spread(ratios(own, runs["bare forwarder"]), times),
+        spread(ratios(runs.Portkey, own), times),
+        proxy.databasePid ? spread(valuesOf(own, "databaseCpu"), tenths) : "",
+        await rowsOf(proxy),
+      ]);
+    }
+    const header = ["Proxy", "Calls a second", "CPU a call, µs", "Times bare", "Portkey, times it", "Postgres, µs"];
+    printTable("Three questions through every proxy", [...header, "Rows stored / expected"], rows);
+  });
+}
+
+const FEATURES = {
+  neither: {},
+  "a gate": { gates: { refund: { model: "jev-1.14.0", threshold: 0.8, audit: 0.02 } } },
+  "a tenth shadowed": { shadows: [{ upstream: "candidate", model: "jev-1.14.0", share: 0.1 }] },
+};
+const USED_ROWS = {
+  "a gate": "(select count(*) from decilog.decisions where action is not null)",
+  "a tenth shadowed": "(select count(*) from decilog.requests where shadow_of is not null)",
+};
+
+/** What a gate and a shadow add to a call of three questions. */
+export function features({ upstream, cluster, scale }) {
+  const starting = Object.entries(FEATURES).map(([name, project]) =>
+    startRecording(upstream, cluster, { name, project }),
+  );
+  return using(starting, async (proxies) => {
+    const runs = await race(proxies, SHAPES.three, { warmUp: 2.5 * scale, seconds: scale, rounds: 3 });
+    const rows = [];
+    for (const proxy of proxies) {
+      const { name, expectedRows } = proxy;
+      const share =
+        name in USED_ROWS ? (await proxy.count(USED_ROWS[name])) / (expectedRows / SHAPES.three.rows) : undefined;
+      if (share === 0) process.exitCode = 1;
+      const costs = [spread(valuesOf(runs[name]), tenths), spread(ratios(runs[name], runs.neither), times)];
+      rows.push([name, ...costs, share?.toFixed(3) ?? "", await rowsOf(proxy)]);
     }
     const header = [
-      "Proxy",
-      "Calls a second",
+      "With",
       "CPU a call, µs",
-      "Against bare",
-      "Portkey against it",
-      "Postgres, µs",
+      "Times neither",
+      "Share of calls that it reached",
       "Rows stored / expected",
     ];
-    printTable("CPU a call: three questions, 32 connections, the median of 5 interleaved rounds", header, rows);
+    printTable("Gates and shadows", header, rows);
   });
 }

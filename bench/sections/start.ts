@@ -2,10 +2,10 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { freePort } from "../../test/support/cluster.js";
 import { spawnCli, tempFolder } from "../../test/support/decilog.js";
-import { decilogConfig } from "../rig/contenders.js";
+import { decilogConfig, startRecording, startRelease } from "../rig/contenders.js";
 import { closedLoop, requestMaker } from "../rig/load.js";
-import { percentile, printTable, whole } from "../rig/measure.js";
-import { untilListening } from "../rig/processes.js";
+import { printTable, rowsOf, saturate, spread, using } from "../rig/measure.js";
+import { memoryMib, untilListening } from "../rig/processes.js";
 import { prefixOf, SHAPES } from "../rig/shapes.js";
 
 const STARTS = 5;
@@ -32,7 +32,29 @@ export async function start({ upstream, cluster }) {
       await database?.drop();
       rmSync(cwd, { recursive: true });
     }
-    rows.push([name, whole(percentile(times, 0.5)), whole(Math.max(...times))]);
+    rows.push([name, spread(times)]);
   }
-  printTable(`Start to first forwarded call, ${STARTS} starts`, ["Database", "Median, ms", "Slowest, ms"], rows);
+  printTable(`Start to first forwarded call, ${STARTS} starts`, ["Database", "Milliseconds"], rows);
+}
+
+/** The embedded database on a new data folder, until it has stored its first calls. */
+export async function embedded(rig) {
+  const starters = [
+    (dataDir) => startRelease({ ...rig, cluster: undefined }, { dataDir }),
+    (dataDir) => startRecording(rig.upstream, undefined, { dataDir }),
+  ];
+  const rows = [];
+  for (const begin of starters) {
+    const dataDir = tempFolder();
+    const startedAt = performance.now();
+    await using([begin(dataDir)], async ([contender]) => {
+      if (!contender) return;
+      await saturate(contender, shape, { connections: 1, calls: 100 });
+      const seconds = ((performance.now() - startedAt) / 1000).toFixed(1);
+      rows.push([contender.name, seconds, memoryMib(contender.pid, "VmHWM"), await rowsOf(contender)]);
+    });
+    rmSync(dataDir, { recursive: true });
+  }
+  const header = ["Version", "Seconds to the first rows", "Peak memory, MiB", "Rows stored / expected"];
+  printTable("The embedded database's first start", header, rows);
 }

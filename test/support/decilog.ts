@@ -25,8 +25,8 @@ export function tempFolder() {
 }
 
 /** Starts the built binary. `exited` gives `{ code, signal, stdout, stderr }`. */
-export function spawnCli(args, { env = {}, cwd = tmpdir(), nodeArgs = [], wrapper = [] } = {}) {
-  const [program, ...rest] = [...wrapper, process.execPath, ...nodeArgs, BINARY, ...args];
+export function spawnCli(args, { env = {}, cwd = tmpdir(), nodeArgs = [], wrapper = [], binary = BINARY } = {}) {
+  const [program, ...rest] = [...wrapper, process.execPath, ...nodeArgs, binary, ...args];
   const child = spawn(program, rest, { env: cleanEnv(env), cwd });
   const printed = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) {
@@ -50,7 +50,16 @@ export function runCli(args, { input = "", ...options } = {}) {
 }
 
 /** Runs `decilog serve` on free ports. A data folder that the caller did not give is removed by `stop`. */
-export async function startDecilog({ config = {}, env = {}, args = [], nodeArgs, wrapper, dataDir, databaseUrl } = {}) {
+export async function startDecilog({
+  config = {},
+  env = {},
+  args = [],
+  nodeArgs,
+  wrapper,
+  binary,
+  dataDir,
+  databaseUrl,
+} = {}) {
   const scratch = tempFolder();
   const configFile = join(scratch, "decilog.yaml");
   const base = {
@@ -63,7 +72,12 @@ export async function startDecilog({ config = {}, env = {}, args = [], nodeArgs,
   if (!dataDir && !databaseUrl) copyEmptyDatabase(base.data_dir);
   const writeConfig = (settings) => writeFileSync(configFile, stringify({ ...base, ...settings }));
   writeConfig(config);
-  const { child, printed, exited } = spawnCli(["serve", "--config", configFile, ...args], { env, nodeArgs, wrapper });
+  const { child, printed, exited } = spawnCli(["serve", "--config", configFile, ...args], {
+    env,
+    nodeArgs,
+    wrapper,
+    binary,
+  });
   const output = () => printed.stdout + printed.stderr;
   const [, url, adminUrl] = await new Promise((resolve, reject) => {
     child.stdout.on("data", () => {
