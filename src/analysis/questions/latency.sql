@@ -1,3 +1,14 @@
+create or replace function series_in_use(pool_ids uuid[], since timestamptz, until timestamptz) returns bigint[]
+language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan set enable_nestloop = on as $$
+begin
+  if pool_ids = '{}' then return '{}'; end if;
+  return array(
+    select distinct series_id from decision_hours join series using (series_id)
+    where pool_id = any (pool_ids) and ts >= hour_of(since) and ts < coalesce(until, 'infinity')
+  );
+end $$;
+comment on function series_in_use is 'The series of these pools that have decisions in the hours of a period.';
+
 -- The summaries say from which hour on a section has its latest 10,000 decisions, so no earlier row is read.
 create or replace function question_latency(
   question text, since timestamptz default null, until timestamptz default null,
@@ -18,12 +29,13 @@ begin
       select section, ts, sum(sum(decisions)) over (partition by section order by ts desc) - sum(decisions) as later
       from section_tallies(question, since, until, '1 hour', projects, model) group by section, ts
     )
-    select section, project, question_name, question_id, model_served, array_agg(series_id) as series_ids,
-      greatest(since, min(first_hour)) as since
+    select section, project, question_name, question_id, model_served, greatest(since, min(first_hour)) as since,
+      array_agg(series_id) as series_ids, array_remove(array_agg(pool_id), null) as pool_ids
     from (select section, min(ts) as first_hour from hours where later < sample_size group by section) h
-    join question_series(question, projects, model) using (section)
+    join question_parts(question, projects, model) using (section)
     group by section, project, question_name, question_id, model_served
   loop
+    one.series_ids := array_remove(one.series_ids, null) || series_in_use(one.pool_ids, one.since, until);
     request_ids := array(
       select request_of(decision_id) from (
         select decision_id from decision_rows d

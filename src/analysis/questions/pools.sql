@@ -27,6 +27,30 @@ begin
 end $$;
 comment on function tally_pools is 'Adds summaries of series to the pools that those series are in, or with times = -1 takes them out.';
 
+create or replace function version_key(project text, name text, family text, type text, template uuid) returns uuid
+stable parallel safe
+return key_of(row(project, family is null, coalesce(family, name), type, template)::text);
+comment on function version_key is 'What a pooled id is made of. A dynamic question has no template.';
+
+create or replace function pool_key(version uuid, model_alias text, model_served text) returns uuid stable parallel safe
+return key_of(row(version, model_alias, model_served)::text);
+comment on function pool_key is 'The id of a pool.';
+
+-- Most new wordings belong to such a name. Storing them in their pool at once saves writing each series twice.
+create or replace function lasting_pool(of_project text, name text, of_type text, alias text, served text) returns uuid
+language plpgsql stable as $$
+begin
+  return (
+    select (select pool_id from pools where pool_id = pool_key(version_key(project, name, family, of_type, null), alias, served))
+    from question_names n
+    where (question_name, project) = (name, of_project) and is_dynamic and (family is null or exists (
+      select from question_names other
+      where (other.family, other.project) = (n.family, n.project) and other.is_dynamic and other.question_name <> name
+    ))
+  );
+end $$;
+comment on function lasting_pool is 'The pool of a dynamic name that no other writer can move elsewhere, if it has one.';
+
 create or replace function pool_stale_series() returns void
 language plpgsql set search_path = decilog as $$
 declare
@@ -45,15 +69,14 @@ begin
     select d.series_id, d.pool_id as old_pool_id, d.is_sorted, project, question_name, d.type, d.model_alias, d.model_served,
       how.family, how.is_dynamic, 'p_' || replace(version::text, '-', '') as question_id,
       case when how.is_dynamic or how.family is not null
-        then key_of(row(version, d.model_alias, d.model_served)::text) end as pool_id
+        then pool_key(version, d.model_alias, d.model_served) end as pool_id
     from due d
     left join question_names n using (question_name, project)
     cross join lateral (
       select case when n.has_kin or n.in_dynamic_family then n.family end as family,
         n.is_dynamic or n.in_dynamic_family as is_dynamic
     ) how
-    cross join key_of(row(project, how.family is null, coalesce(how.family, question_name), d.type,
-      case when not how.is_dynamic then d.template end)::text) version
+    cross join version_key(project, question_name, how.family, d.type, case when not how.is_dynamic then d.template end) version
   ), opened as (
     insert into pools (pool_id, project, question_name, family, question_id, is_dynamic, type, model_alias, model_served)
     select distinct on (pool_id) pool_id, project, question_name, family, question_id, is_dynamic, type, model_alias, model_served

@@ -15,7 +15,7 @@ comment on function key_of is 'A short, fixed-size stand-in for a text, such as 
 create or replace function store_series(wanted wanted_series[], definitions json)
 returns table (
   series_id bigint, project text, question_id text, question_name text, type text, model_alias text, model_served text
-) language plpgsql set search_path = decilog as $$
+) language plpgsql set search_path = decilog set enable_nestloop = on set enable_seqscan = off set jit = off as $$
 #variable_conflict use_column
 declare
   fingerprints uuid[] := array(
@@ -34,10 +34,15 @@ begin
   on conflict (question_id) do update set definition = excluded.definition where not excluded.definition ? 'hidden';
 
   -- Asking first keeps a conflict from using up an id.
-  insert into series (fingerprint, project, question_id, question_name, type, model_alias, model_served, place)
-  select fingerprint, project, question_id, question_name, type, model_alias, model_served, place
-  from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, fingerprint)
-  where (select true from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)) is null
+  insert into series (fingerprint, project, question_id, question_name, type, model_alias, model_served, place, pool_id, is_sorted)
+  select fingerprint, project, question_id, question_name, type, model_alias, model_served, place, pool_id, pool_id is not null
+  from (
+    select project, question_name, type, model_alias, model_served, fingerprint,
+      array_agg(question_id) as question_ids, min(place) as place
+    from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, fingerprint)
+    where (select true from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)) is null
+    group by 1, 2, 3, 4, 5, 6
+  ) new, lasting_pool(project, question_name, type, model_alias, model_served) pool_id, unnest(question_ids) question_id
   order by question_id, fingerprint
   on conflict do nothing;
 

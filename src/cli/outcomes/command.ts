@@ -34,7 +34,7 @@ export function outcomesCommand(): Command {
   return outcomes;
 }
 
-function projectOf({ file, keys, projects, defaultProject }: Config, name = defaultProject.name): string {
+export function projectOf({ file, keys, projects, defaultProject }: Config, name = defaultProject.name): string {
   // With no keys every call belongs to the default project, listed or not.
   if (keys.size === 0 && name === defaultProject.name) return name;
   // Without a file there is no list to check a name against.
