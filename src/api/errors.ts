@@ -2,6 +2,7 @@ import type { Context, Env, Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Log } from "../log.js";
 import { DatabaseUnavailable } from "../store/connection/unavailable.js";
+import type { ErrorBody } from "./replies.js";
 
 const RETRY_AFTER_SECONDS = "5";
 
@@ -28,7 +29,7 @@ export function errorReply(error: Error, context: Context, log: Log): Response {
   if (status === 503) context.header("Retry-After", RETRY_AFTER_SECONDS);
   // Basic makes a browser ask for the key.
   if (status === 401) context.header("WWW-Authenticate", 'Basic realm="decilog: any user name, the key as password"');
-  return context.json({ error: { message, code } }, status);
+  return context.json({ error: { message, code } } satisfies ErrorBody, status);
 }
 
 function asApiError(error: Error, log: Log): ApiError {

@@ -6,6 +6,7 @@ import { DEFAULT_MAX_BODY_BYTES } from "../config/resolve.js";
 import type { Unrecorded } from "../formats/unrecorded.js";
 import { type AdminEnv, requireScope } from "./auth.js";
 import { ApiError } from "./errors.js";
+import type { ExchangeIds } from "./replies.js";
 
 export function exchangesRoutes(capture: Capture): Hono<AdminEnv & { Bindings: HttpBindings }> {
   return new Hono<AdminEnv & { Bindings: HttpBindings }>().post(
@@ -29,10 +30,12 @@ export function exchangesRoutes(capture: Capture): Hono<AdminEnv & { Bindings: H
         throw refusal(result, project.name);
       }
       if (!result.spooled) throw new ApiError(503, "spool_unavailable", "the spool is full or its disk is failing");
-      return context.json(
-        { request_id: result.requestId, decision_ids: result.decisionIds, actions: result.actions },
-        202,
-      );
+      const ids: ExchangeIds = {
+        request_id: result.requestId,
+        decision_ids: result.decisionIds,
+        actions: result.actions,
+      };
+      return context.json(ids, 202);
     },
   );
 }

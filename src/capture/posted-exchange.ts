@@ -16,7 +16,7 @@ export interface PostedExchange extends ExchangeBody {
 export interface RecordedExchange {
   requestId: string;
   decisionIds: string[];
-  actions?: Record<string, string | undefined>;
+  actions?: Record<string, string>;
   spooled: boolean;
 }
 
@@ -33,7 +33,8 @@ export async function recordExchange(capture: Capture, posted: PostedExchange): 
   const { record, dropped } = built;
   const call = { ending: endingOf(record), project, record, request, reply, dropped };
   const [, actionHeader] = amendedBy(capture.calls.holdersOf(project, request), call, Number.POSITIVE_INFINITY);
-  const actions = actionHeader === undefined ? undefined : Object.fromEntries(pairsIn(actionHeader));
+  const actions =
+    actionHeader === undefined ? undefined : (Object.fromEntries(pairsIn(actionHeader)) as Record<string, string>);
   const spooled = await capture.calls.emit(call);
   const requestId = record.request_id;
   const decisionIds = Array.from({ length: record.question_count }, (_, position) => decisionId(requestId, position));

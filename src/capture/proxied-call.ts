@@ -26,6 +26,9 @@ export interface OwnCall {
   amend(call: FinishedCall): void;
 }
 
+/** A plain reply is read this far ahead of a slow client, so that its record does not wait for the client. */
+const READ_AHEAD_BYTES = 8 * 1024 * 1024;
+
 const WAITING: State = { name: "waiting" };
 const FINISHED: State = { name: "finished" };
 const WHOLE: Ending = {};
@@ -56,8 +59,10 @@ export class ProxiedCall implements CallTap {
     this.upload = this.isFree ? undefined : openRequest(capture, call);
   }
 
-  get holdsReply(): boolean {
-    return this.held !== undefined;
+  get keepsReply(): boolean {
+    const { state } = this;
+    if (state.name !== "answering" || state.body.isStream) return false;
+    return state.bytes <= READ_AHEAD_BYTES || this.held !== undefined;
   }
 
   requestData(chunk: Buffer): Hold {

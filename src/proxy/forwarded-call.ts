@@ -162,7 +162,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
       return;
     }
     this.writer.write(chunk, read);
-    if (!this.writer.isBackedUp || this.callTap?.holdsReply) return;
+    if (!this.writer.isBackedUp || this.callTap?.keepsReply) return;
     this.pausedAt ||= performance.now();
     upstream.pause();
   }

@@ -26,8 +26,8 @@ export interface TappedCall {
 
 /** Sees one POST's bytes. No method throws, and no promise rejects. */
 export interface CallTap {
-  /** While true the headers wait for the whole reply, so the upstream must not be paused. */
-  readonly holdsReply: boolean;
+  /** While true the reply is wanted whole, so the upstream is not paused for the client. */
+  readonly keepsReply: boolean;
   requestData(chunk: Buffer): Hold;
   requestEnd(): void;
   /** Gives the names and values of the headers to add. All of the reply waits for them. */

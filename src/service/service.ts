@@ -82,7 +82,8 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   metrics.watch("copy_bytes", "Memory held by copies of bodies.", () => reader.heldBytes);
 
   const whileStarting: RequestListener = (request, response) => {
-    response.writeHead(request.url === "/healthz" ? 200 : 503, { "Retry-After": "1" }).end();
+    const headers = { "Retry-After": "1", "Content-Type": "application/json" };
+    response.writeHead(request.url === "/healthz" ? 200 : 503, headers).end('{"status":"starting"}');
   };
   const adminPort = port("admin", shares.adminConnections).on("request", whileStarting);
   let proxyUrl: string;

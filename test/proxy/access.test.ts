@@ -78,6 +78,7 @@ const settings = (url) => ({
   upstreams: {
     a: { url, format: "systemone", api_key: "house-key", projects: ["shop"] },
     b: { url, format: "systemone" },
+    gemini: { url, api_key: "house-key", projects: ["shop"] },
   },
   projects: { shop: { upstream: "a", prices: { "jev-latest": { input: 1 } } }, lab: {} },
   keys: [
@@ -123,6 +124,16 @@ describe("with keys", () => {
     expect([lastHeaders()["x-api-key"], lastHeaders().authorization]).toEqual(["house-key", undefined]);
     await call(rig.url, "/p/bench-key/a/x", { headers: { authorization: "Bearer own" } });
     expect(lastHeaders().authorization).toBe("Bearer own");
+  });
+
+  test.each([
+    ["/x?alt=sse", { "x-goog-api-key": "own" }],
+    ["/x?key=own&alt=sse", {}],
+  ])("Gemini's key replaces the app's in %s %j", async (path, headers) => {
+    await call(rig.url, `/p/checkout-key/gemini${path}`, { headers });
+    const { url, rawHeaders } = rig.upstream.seen.at(-1);
+    expect([url, lastHeaders()["x-goog-api-key"]]).toEqual(["/x?alt=sse", "house-key"]);
+    expect(rawHeaders.join()).not.toMatch(/own|Bearer/);
   });
 
   test("the admin port takes a Bearer token or a Basic password, with the right scope", async () => {

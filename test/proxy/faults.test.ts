@@ -82,7 +82,7 @@ describe.concurrent("a failing upstream", () => {
   test.each([
     ["with a length", { "Content-Length": ANSWER.length }],
     ["chunked", {}],
-  ])("that cuts a reply %s cuts the client, and nothing is recorded", async (reference, headers) => {
+  ])("that cuts a reply %s cuts the client, and is a call and a failure", async (reference, headers) => {
     const path = rig.on(async (request, response) => {
       await bodyOf(request);
       response.writeHead(200, headers).write(ANSWER.slice(0, -1), () => response.destroy());
@@ -90,7 +90,12 @@ describe.concurrent("a failing upstream", () => {
     await expect(call(rig.url, `/cut${path}`, { headers: { "x-trimset-external-ref": reference } })).rejects.toThrow(
       /aborted|hang up/,
     );
-    expect(rig.byReference(reference)).toBeUndefined();
+    expect(rig.byReference(reference)).toMatchObject({
+      kind: "decision",
+      unread: "cut_reply",
+      failure_reason: "reset",
+      delivered: false,
+    });
     expect(await rig.proxy.metric("upstream_errors_total", { upstream: "cut", reason: "reset" })).toBeGreaterThan(0);
   });
 
@@ -151,15 +156,14 @@ describe.concurrent("a client", () => {
 
   test("that leaves a decision is given up on after 30 s", async ({ expect }) => {
     const { path, reached } = held();
-    const client = rawClient(rig.url).post(`/up${path}`);
+    const client = rawClient(rig.url).post(`/up${path}`, ASK, "X-Trimset-External-Ref: gone\r\n");
     const { closed } = await reached;
     const leftAt = performance.now();
     client.socket.destroy();
     await closed;
     expect(performance.now() - leftAt).toBeGreaterThan(29_000 / 15);
-    await expect
-      .poll(() => rig.proxy.metric("requests_unrecorded_total", { upstream: "up", reason: "abandoned" }))
-      .toBe(1);
+    await expect.poll(() => rig.byReference("gone")).toMatchObject({ kind: "decision", unread: "abandoned" });
+    expect(await rig.proxy.metric("requests_unrecorded_total", { reason: "abandoned" })).toBeGreaterThan(0);
   });
 
   test("that leaves any other call has it cancelled at once", { timeout: 20_000 }, async ({ expect }) => {

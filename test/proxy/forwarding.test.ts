@@ -61,7 +61,8 @@ describe("headers", () => {
     const kept = 'set-cookie: a=1\r\nX-odd: \xe9\r\nSet-Cookie: b=2\r\nContent-Disposition: a; filename="\xc3\xa9"\r\n';
     const hops = "Connection: X-Hop\r\nX-Hop: 1\r\nProxy-Authenticate: x\r\n";
     const path = rig.on(exactly(`HTTP/1.1 299 Tr\xc3\xa8s bien\r\ncontent-length: 2\r\n${kept}${hops}\r\nok`));
-    expect(await rawClient(rig.url).post(path, "{}").until("\r\n\r\nok")).toBe(
+    const received = await rawClient(rig.url).post(path, "{}").until("\r\n\r\nok");
+    expect(received.replace(/X-Trimset-Request-Id: .*\r\n/, "")).toBe(
       `HTTP/1.1 299 Tr\xc3\xa8s bien\r\n${kept}Content-Length: 2\r\nConnection: keep-alive\r\nKeep-Alive: timeout=620\r\n\r\nok`,
     );
   });
@@ -161,12 +162,12 @@ describe("framing", () => {
     expect([reply.status, reply.ids, rig.upstream.seen.length - before]).toEqual([307, undefined, 1]);
   });
 
-  test.each([200, 401])("a %i before the upload ends reaches the client, with no ids", async (status) => {
+  test.each([200, 401])("a %i before the upload ends reaches the client, with no ids of decisions", async (status) => {
     const path = rig.on((_, response) => response.writeHead(status).end("early"));
     const client = rawClient(rig.url).send(
       `POST ${path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 200001\r\n\r\n{`,
     );
-    expect(await client.until("early")).not.toContain("X-Trimset");
+    expect(await client.until("early")).not.toContain("X-Trimset-Decision-Id");
     await client.send(" ".repeat(200_000)).post("/x").until(ANSWER);
     await expect.poll(() => rig.proxy.metric("copy_bytes")).toBe(0);
   });

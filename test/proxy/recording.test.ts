@@ -3,6 +3,7 @@ import { request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { constants, createGzip, createUnzip } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { millisecondOf } from "../../src/record/ids.js";
 import { ANSWER, ASK, answering, call, rawClient } from "../support/wire.js";
 import { useProxy } from "./harness.js";
 
@@ -44,22 +45,26 @@ describe("tags and references", () => {
 });
 
 describe("a body that cannot be read", () => {
+  const unread = (reason) => rig.proxy.metric("requests_unrecorded_total", { reason });
+
   test("is forwarded, counted, and logged once with its cause", async () => {
-    const body = JSON.stringify({ input: "s", questions: [{ type: "predicate" }] });
-    for (const _ of [1, 2]) expect(await call(rig.url, "/x", { body })).toMatchObject({ text: ANSWER, ids: undefined });
-    expect(await rig.proxy.metric("requests_unrecorded_total", { reason: "wrong_format" })).toBe(2);
-    expect(rig.proxy.output().match(/shape of openai-decisions, but the `format` is systemone/g)).toHaveLength(1);
+    const headers = { "content-encoding": "snappy" };
+    for (const _ of [1, 2]) expect(await call(rig.url, "/talk/x", { headers })).toMatchObject({ text: ANSWER });
+    expect(await rig.proxy.metric("requests_unrecorded_total", { upstream: "talk", reason: "bad_encoding" })).toBe(2);
+    expect(rig.proxy.output().match(/missing from its row: .*(gzip|ncoding)/g)).toHaveLength(1);
   });
 
   test("in a reply is forwarded and counted", async () => {
+    const before = await unread("unreadable_reply");
     expect((await call(rig.url, rig.on(answering("<html>")))).text).toBe("<html>");
-    expect(await rig.proxy.metric("requests_unrecorded_total", { reason: "unreadable_reply" })).toBe(1);
+    expect(await unread("unreadable_reply")).toBe(before + 1);
   });
 
-  test("is not what an app's other POSTs are: they log nothing", async () => {
-    await call(rig.url, "/api/chat", { body: '{"model":"m","messages":[]}' });
-    expect(await rig.proxy.metric("requests_unrecorded_total", { reason: "not_a_decision" })).toBe(1);
-    expect(rig.proxy.output()).not.toContain("not_a_decision");
+  test("is not what an app's other POSTs are", async () => {
+    const path = rig.on(answering('{"model":"m","message":{},"done":true,"eval_count":3}'));
+    const { headers } = await call(rig.url, path, { body: '{"model":"m","messages":[]}' });
+    expect(rig.record(headers["x-trimset-request-id"])).toMatchObject({ kind: "chat", output_tokens: 3 });
+    expect(rig.record(headers["x-trimset-request-id"])).not.toHaveProperty("unread");
   });
 });
 
@@ -148,6 +153,7 @@ describe("a chat stream", () => {
 });
 
 describe("POST /v1/exchanges", () => {
+  const YEAR_MS = 365 * 86_400_000;
   const good = { format: "systemone", request: JSON.parse(ASK), response: JSON.parse(ANSWER) };
   const post = async (fields) => {
     const { status, text } = await call(rig.proxy.adminUrl, "/v1/exchanges", {
@@ -172,6 +178,13 @@ describe("POST /v1/exchanges", () => {
       external_ref: "r",
     });
     expect(rig.record(request_id).tags).toEqual({ a: "b" });
+  });
+
+  test("may say when it was made, and whose prices apply", async () => {
+    const ts = new Date(Date.now() - 9 * YEAR_MS).toISOString();
+    const { request_id } = await post({ ts, upstream: "up" });
+    expect(millisecondOf(request_id)).toBe(Date.parse(ts));
+    expect(rig.record(request_id)).toMatchObject({ upstream: "up", received_at: expect.any(String) });
   });
 
   test("takes bare answers, even to a question named answers", async () => {
@@ -199,6 +212,9 @@ describe("POST /v1/exchanges", () => {
     [{ externalRef: "r" }, "externalRef"],
     [{ request_id: "0193f0a2-7c4e-7b1a-9d2e-5f6a7b8c9d0e" }, "request_id"],
     [{ request_id: "7193f0a2-7c4e-7b1a-9d2e-5f6a7b8c0000" }, "request_id"],
+    [{ request_id: "0093f0a2-7c4e-7b1a-9d2e-5f6a7b8c0000" }, "request_id"],
+    [{ ts: "2015-01-01T00:00:00Z" }, "ts"],
+    [{ upstream: "nobody" }, "upstream"],
   ])("%j gets 400 at %s", async (fields, path) => {
     expect(await post(fields)).toEqual({
       status: 400,

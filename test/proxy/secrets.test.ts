@@ -60,6 +60,7 @@ test("no state, image, chat text, credential or key reaches the spool, database,
   await send(`/p/${KEY}/up/x`, `{"state":${MARKER}`);
   await send(`/p/${KEY}/up/x`, form.slice(0, -9), multipart);
   await send(`/p/${KEY}/up${upstream.on(answering(`{${MARKER}`))}`, ask);
+  await send(`/p/${KEY}/up${upstream.on(answering(JSON.stringify({ detail: MARKER }), {}, 422))}`, ask);
   const errors = await Promise.all([
     send(`/p/${KEY}/down/x`, ask),
     send(`/p/${KEY}/nowhere`, ask),
@@ -74,7 +75,8 @@ test("no state, image, chat text, credential or key reaches the spool, database,
 
   const storing = await startDecilog({ config, env, dataDir });
   await expect.poll(() => storing.metric("spool_bytes", {}, KEY)).toBe(0);
-  expect(await storing.sql("select count(*)::int as calls from requests")).toEqual([{ calls: 4 }]);
+  const counts = "select count(*)::int as calls, (select count(*)::int from failures) as failures from requests";
+  expect(await storing.sql(counts)).toEqual([{ calls: 7, failures: 2 }]);
   await storing.stop();
   const databaseFiles = filesUnder(dataDir);
 
