@@ -45,14 +45,14 @@ export class Metrics extends Instruments {
 
   configure({ upstreams, projects }: Config): void {
     this.priced.reset();
-    for (const { name, prices } of upstreams.values()) {
+    for (const { name, prices, priceList } of upstreams.values()) {
       // Prometheus sees no increase in a series that first appears at 1.
       this.calls.startAtZero(name);
       this.records.startAtZero(name);
       const byProject = [...projects.values()].some(
         (project) => project.prices.size > 0 && (project.upstream === name || upstreams.size === 1),
       );
-      this.priced.set({ upstream: name }, Number(prices.size > 0 || byProject));
+      this.priced.set({ upstream: name }, Number(prices.size > 0 || priceList !== undefined || byProject));
     }
   }
 }
