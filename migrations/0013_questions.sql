@@ -35,6 +35,7 @@ create table pools (
   model_alias text not null,
   model_served text
 );
+create index on pools (family, project);
 comment on table pools is 'Series that are shown as one: the wordings of a dynamic question, or one version of a family.';
 comment on column pools.question_name is 'The name, or for a family the name with * for each number that varies.';
 comment on column pools.family is 'As in question_names. Null if the pool holds one name.';

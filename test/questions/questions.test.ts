@@ -104,6 +104,8 @@ test("numbered names are a family if their wordings differ only by a number", as
     { members: 5, decisions: 5, changes: "instructions changed" },
   ]);
   expect((await db.statistic("question_list"))[0]).toMatchObject({ question: "item_*", members: 40, wordings: 2 });
+  await write(db, ask(items("useful", 3), { model_served: "next" }));
+  expect(await sections("item_*")).toEqual(["item_* p 3", "item_* p 41", "item_* p 5"]);
   await expectPoolsRight();
 });
 

@@ -100,11 +100,16 @@ create or replace function name_families() returns void
 language plpgsql set search_path = decilog as $$
 begin
   with joined as (
-    select project, family, array_agg(question_name) as members from question_names
-    where is_stale and (has_kin or in_dynamic_family) group by project, family
+    select project, family, array_agg(question_name) as members from (
+      select project, family, question_name from question_names where is_stale and (has_kin or in_dynamic_family)
+      union all
+      -- A new pool starts with the name of one of its members.
+      select project, family, question_name from pools where family is not null and question_name not like '%*%'
+    ) joining
+    group by project, family
   ), named as materialized (
     select project, family, family_name(family, members || array(
-      select question_name from pools p where (p.project, p.family) = (j.project, j.family)
+      select question_name from pools p where (p.family, p.project) = (j.family, j.project)
     )) as name
     from joined j
   )
