@@ -1,5 +1,6 @@
-import { DRIFT_GAUGES } from "../analysis/drift/gauge.js";
+import { readDrift } from "../analysis/drift/gauge.js";
 import { readSignals } from "../analysis/model-changes/latest.js";
+import type { Database } from "../store/connection/database.js";
 import type { DatabaseGauge } from "./database-gauges.js";
 
 const modelChangeGauge: DatabaseGauge = {
@@ -14,4 +15,27 @@ const modelChangeGauge: DatabaseGauge = {
     ]),
 };
 
-export const SIGNAL_GAUGES = [modelChangeGauge, ...DRIFT_GAUGES];
+/** The two gauges ask at the same moments, and share the read that is under way. */
+const reading = new WeakMap<Database, ReturnType<typeof readDrift>>();
+
+function driftGauge(figure: "psi" | "shifted", help: string): DatabaseGauge {
+  return {
+    name: `drift_${figure}`,
+    help,
+    labelNames: ["project", "question", "model_requested"],
+    everyMs: 30_000,
+    async read(database) {
+      const rows = reading.get(database) ?? readDrift(database).finally(() => reading.delete(database));
+      reading.set(database, rows);
+      return (await rows).flatMap(({ project, question, model_requested, [figure]: value }) =>
+        value === null ? [] : [[{ project, question, model_requested }, Number(value)]],
+      );
+    },
+  };
+}
+
+export const SIGNAL_GAUGES = [
+  modelChangeGauge,
+  driftGauge("psi", "The last 24 hours of a question against the 7 days before."),
+  driftGauge("shifted", "1 while a question's last 24 hours differ markedly from the 7 days before."),
+];

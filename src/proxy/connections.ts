@@ -21,19 +21,34 @@ class ExactHeadersPool extends Pool {
 export class Connections {
   private readonly dispatchers = new Map<string, Dispatcher>();
 
+  private readonly closing = new Set<Dispatcher>();
+  /** Busy and idle. */
+  count = 0;
+
   constructor(private readonly env: NodeJS.ProcessEnv) {}
 
   to(origin: string): Dispatcher {
     let dispatcher = this.dispatchers.get(origin);
     if (!dispatcher) {
       dispatcher = this.open(origin);
+      dispatcher.on("connect", () => this.count++).on("disconnect", () => this.count--);
       this.dispatchers.set(origin, dispatcher);
     }
     return dispatcher;
   }
 
+  /** Closes the connections to other origins: the idle ones now, and the rest as their calls end. */
+  keepOnly(origin: string): void {
+    for (const [other, dispatcher] of this.dispatchers) {
+      if (other === origin) continue;
+      this.dispatchers.delete(other);
+      this.closing.add(dispatcher);
+      dispatcher.close(() => this.closing.delete(dispatcher));
+    }
+  }
+
   async close(): Promise<void> {
-    await Promise.all([...this.dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
+    await Promise.all([...this.dispatchers.values(), ...this.closing].map((dispatcher) => dispatcher.destroy()));
   }
 
   private open(origin: string): Dispatcher {

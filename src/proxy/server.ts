@@ -79,7 +79,9 @@ export class ProxyServer {
       sendOwnError(request, response, new OwnError("too_many_calls", cause, route.upstream), this.forwarding.tap);
     } else {
       if (request.headers.expect && request.httpVersion === "1.1") response.writeContinue();
-      this.callsInFlight++;
+      const { connections } = this.forwarding;
+      // Connections that other upstreams' calls have left idle are open files too.
+      if (connections.count + ++this.callsInFlight > this.maxCalls) connections.keepOnly(route.upstream.origin);
       new ForwardedCall(request, response, route, this.forwarding).start();
     }
   }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { createPort } from "../../src/proxy/port.js";
-import { ANSWER, answering, call, rawClient, spooled } from "../support/wire.js";
+import { ANSWER, answering, call, rawClient, spooled, startScriptedUpstream } from "../support/wire.js";
 import { useProxy } from "./harness.js";
 
 const GET = "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n";
@@ -24,14 +24,26 @@ test("slow headers are cut when their time is up, and an idle connection outlive
 });
 
 describe("with 400 descriptors", () => {
-  const rig = useProxy((url) => ({ upstreams: { typesafe: { url } } }), {
+  const others = [];
+  beforeAll(async () => {
+    for (const _ of [1, 2, 3]) others.push(await startScriptedUpstream());
+    return () => others.map((other) => other.close());
+  });
+  const settings = (url) => ({
+    upstreams: {
+      typesafe: { url },
+      ...Object.fromEntries(others.map((other, index) => [`other${index}`, { url: other.url, format: "systemone" }])),
+    },
+    projects: { default: { upstream: "typesafe" } },
+  });
+  const rig = useProxy(settings, {
     wrapper: ["sh", "-c", 'ulimit -n 400 && exec "$@"', "sh"],
   });
 
   /** A path whose calls wait until `finish`. */
-  function stalled() {
+  function stalled(upstream = rig.upstream) {
     const waiting = [];
-    const path = rig.on((request, response) => waiting.push(() => answering(ANSWER)(request, response)));
+    const path = upstream.on((request, response) => waiting.push(() => answering(ANSWER)(request, response)));
     return { path, waiting, finish: () => waiting.map((answer) => answer()) };
   }
 
@@ -49,6 +61,17 @@ describe("with 400 descriptors", () => {
     for (const { ids } of [await inFlight, await call(rig.url, "/x")]) expect(rig.record(ids[0])).toBeDefined();
     for (const port of ["proxy", "admin"]) {
       expect(await rig.proxy.metric("connections_shed_total", { port })).toBeGreaterThan(300);
+    }
+    expect(await rig.proxy.metric("records_dropped_total")).toBe(0);
+  });
+
+  test("connections that one upstream's calls left idle give way to the next upstream's", async () => {
+    for (const [index, upstream] of others.entries()) {
+      const { path, waiting, finish } = stalled(upstream);
+      const calls = Array.from({ length: 100 }, () => call(rig.url, `/other${index}${path}`));
+      await expect.poll(() => waiting.length).toBe(100);
+      finish();
+      expect(new Set((await Promise.all(calls)).map(({ status }) => status))).toEqual(new Set([200]));
     }
     expect(await rig.proxy.metric("records_dropped_total")).toBe(0);
   });

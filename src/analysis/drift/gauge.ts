@@ -1,5 +1,4 @@
 import { sql } from "drizzle-orm";
-import type { DatabaseGauge } from "../../metrics/database-gauges.js";
 import type { Database } from "../../store/connection/database.js";
 
 type QuestionDrift = {
@@ -26,27 +25,3 @@ export function readDrift(database: Database): Promise<QuestionDrift[]> {
     { readOnly: true },
   );
 }
-
-/** The two gauges ask at the same moments, and share the read that is under way. */
-const reading = new WeakMap<Database, Promise<QuestionDrift[]>>();
-
-function driftGauge(figure: "psi" | "shifted", help: string): DatabaseGauge {
-  return {
-    name: `drift_${figure}`,
-    help,
-    labelNames: ["project", "question", "model_requested"],
-    everyMs: 30_000,
-    async read(database) {
-      const rows = reading.get(database) ?? readDrift(database).finally(() => reading.delete(database));
-      reading.set(database, rows);
-      return (await rows).flatMap(({ project, question, model_requested, [figure]: value }) =>
-        value === null ? [] : [[{ project, question, model_requested }, Number(value)]],
-      );
-    },
-  };
-}
-
-export const DRIFT_GAUGES = [
-  driftGauge("psi", "The last 24 hours of a question against the 7 days before."),
-  driftGauge("shifted", "1 while a question's last 24 hours differ markedly from the 7 days before."),
-];
