@@ -8,7 +8,7 @@ import { expectSummariesRight, useDatabase } from "../sql/databases.js";
 import { hasPostgres } from "../support/postgres.js";
 import { analyze, expectNoSecrets, fillEveryTable, tablesWithRows } from "./secrets.js";
 
-const NOT_ABOUT_CALLS = ["erased_ids", "erasures", "migrations", "routines", "settings", "shadow_budgets"];
+const NOT_ABOUT_CALLS = ["arrivals", "erased_ids", "erasures", "migrations", "routines", "settings", "shadow_budgets"];
 const aboutCalls = (tables) => tables.filter((table) => !NOT_ABOUT_CALLS.includes(table));
 const ERASURES = [
   { externalRef: "SECRET-ref" },

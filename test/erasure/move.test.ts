@@ -64,7 +64,7 @@ describe.skipIf(!hasPostgres)("move", () => {
     expect(stdout).toMatch(/^Moved and checked 2100 calls with 4116 decisions, and 4 outcomes\..*DECILOG_SECRET/s);
 
     const inTarget = (statement) => query(created.url, "set search_path = decilog; set time zone 'UTC'", statement);
-    const tables = "select tablename from pg_tables where schemaname = 'decilog' and tablename !~ '\\d$'";
+    const tables = "select tablename from pg_tables where schemaname = 'decilog' and tablename !~ '\\d$|arrivals'";
     const checks = (await run(source, tables)).map(
       ({ tablename }) => `select count(*) as ${tablename} from ${tablename}`,
     );

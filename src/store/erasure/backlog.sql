@@ -1,5 +1,9 @@
 -- Records that reach the database after an erasure.
 
+create or replace function may_be_erased(request_id uuid) returns boolean stable
+return ts_of(request_id) < (select max(before) from erasures) or request_id <= (select id from erased_ids order by id desc limit 1);
+comment on function may_be_erased is 'Not true for a call that is newer than every erasure, as live traffic is.';
+
 create or replace function erased_calls_in(records json)
 returns table (id uuid, part text, kept_tags text[], project text, external_ref text)
 language plpgsql stable set search_path = decilog set jit = off set enable_seqscan = off as $$
@@ -95,13 +99,12 @@ language plpgsql set search_path = decilog as $$
 declare
   entries json;
 begin
-  if not exists (select from erasures) then return records; end if;
   select json_agg(erased) into entries from (
     select id, part, kept_tags, project, external_ref from erased_calls_in(records)
     union all
     select id, 'decision', null, null, null from erased_decisions_in(records, definitions) id
   ) erased;
-  if entries is null then return records; end if;
+  if entries is null then return null; end if;
 
   records := without_erased(records, entries);
   perform note_erased(entries);
@@ -112,4 +115,4 @@ begin
   ));
   return records;
 end $$;
-comment on function obey_tombstones is 'Gives a batch without what was erased while it waited, and removes the outcomes that came for that.';
+comment on function obey_tombstones is 'Gives a batch without what was erased while it waited, or null if nothing was, and removes the outcomes that came for that.';

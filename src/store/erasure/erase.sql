@@ -12,8 +12,8 @@ begin
   perform erase_shadow_answers(decision_ids);
   perform erase_draws(decision_ids);
   delete from labels where decision_id = any (decision_ids);
-  select count(*), array_agg(distinct series_id) into erased, series_ids from decisions_by_id(decision_ids);
-  delete from decision_rows where ts = any (moments) and decision_id = any (decision_ids);
+  with gone as (delete from decision_rows where ts = any (moments) and decision_id = any (decision_ids) returning series_id)
+  select count(*), array_agg(distinct series_id) into erased, series_ids from gone;
   perform drop_unused_series(series_ids);
   return erased;
 end $$;
@@ -73,7 +73,8 @@ comment on function erase_whole_calls is 'Removes calls and failures whose decis
 create or replace function erase_entries(entries json) returns integer
 language plpgsql set search_path = decilog set jit = off as $$
 declare
-  request_ids uuid[] := ids_in(entries, 'all') || ids_in(entries, 'item');
+  whole_ids uuid[] := ids_in(entries, 'all');
+  request_ids uuid[] := whole_ids || ids_in(entries, 'item');
   decision_ids uuid[] := ids_in(entries, 'decision');
   external_refs text[];
   erased integer;
@@ -88,7 +89,7 @@ begin
   );
   erased := erase_decisions(decision_ids || decision_ids_of(request_ids));
   perform erase_items(entries);
-  perform erase_whole_calls(ids_in(entries, 'all'));
+  perform erase_whole_calls(whole_ids);
   perform erase_outcomes_of(request_ids || decision_ids, external_refs);
   perform relabel('{}', external_refs);
   return erased;

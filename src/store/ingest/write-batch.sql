@@ -2,14 +2,21 @@ create or replace function write_batch(records json, definitions json) returns i
 language plpgsql set search_path = decilog set jit = off set work_mem = '64MB' as $$
 declare
   batch spooled_call[];
+  remains json;
   new_calls spooled_call[];
   decisions decision_fact[];
   request_ids uuid[];
   external_refs text[];
 begin
   perform lock_records(exclusive => false);
-  records := obey_tombstones(records, definitions);
   batch := read_batch(records);
+  if may_be_erased((batch[1]).request_id) then
+    remains := obey_tombstones(records, definitions);
+  end if;
+  if remains is not null then
+    records := remains;
+    batch := read_batch(records);
+  end if;
 
   perform store_failures(batch);
   new_calls := store_calls(batch);
