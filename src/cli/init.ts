@@ -19,10 +19,14 @@ upstreams:
   ollaya: {}
   ollama: {}
   openrouter: {}
+  anthropic: {}
+  gemini: {}
+  vercel: {}
+  cloudflare: {}
   # gpu-box: { preset: ollama, url: "http://gpu-box:11434" }
   # iryx:
   #   url: https://iryx.example
-  #   format: iryx              # systemone, openai-decisions, iryx, reax or chat
+  #   format: iryx              # its dialect of decisions, or chat if it has none
   #   prices: { iryx-1: { per_decision: 0.0001 } }
 
 # Default: one project, "default".
@@ -30,6 +34,9 @@ upstreams:
 #   shop:
 #     upstream: typesafe        # for calls whose path names no upstream
 #     prices: { jev-1.14.0: { input: 0.042, output: 0 } }  # USD per million tokens
+#     keep_tags: [team]         # tags that stay on an erased call, for the bill
+#     link: "https://desk.example/tickets/{external_ref}"  # where a reviewer finds an item
+#     wording: hash             # keeps the words of questions out of the spool and the database
 
 # With no keys, only this machine is served. \`decilog keys new\` prints a key and its entry for this file.
 `;

@@ -8,15 +8,14 @@ import { systemone } from "./dialects/systemone.js";
 import { vercel } from "./dialects/vercel.js";
 import type { WireFormat } from "./format.js";
 
-/** A request is in the first dialect that can read it, so systemone comes after those that vary it. */
 export const FORMATS = {
+  systemone,
   "openai-decisions": openaiDecisions,
   iryx,
   reax,
-  cloudflare,
-  vercel,
   gemini,
-  systemone,
+  vercel,
+  cloudflare,
   chat,
 } satisfies Record<string, WireFormat>;
 

@@ -10,6 +10,9 @@ const CHAT_PATH = /\/(?:responses|completions|generate|interactions|language-mod
 /** Cloudflare, Gemini and Bedrock name the model in the path. */
 const MODEL_IN_PATH = /\/ai\/run\/(.+)|\/models\/([^/:]+):|\/model\/([^/]+)\/(?:converse|invoke)/;
 
+/** systemone could also read the requests of the dialects that vary it. */
+const READING_ORDER: FormatName[] = [...FORMAT_NAMES.filter((name) => name !== "systemone"), "systemone"];
+
 const withoutQuery = (path: string): string => path.split("?", 1)[0] as string;
 
 export function modelInPath(path: string): string | undefined {
@@ -21,7 +24,7 @@ export function readDecisionRequest(
   body: JsonObject,
   keysOf: KeysOf,
 ): [format: FormatName, reading: RequestReading] | undefined {
-  for (const format of FORMAT_NAMES) {
+  for (const format of READING_ORDER) {
     const reading = FORMATS[format].readRequest(body, keysOf);
     if (reading) return [format, reading];
   }

@@ -16,7 +16,17 @@ const HASH = "ab".repeat(32);
 
 test("an empty file gives every built-in, on loopback, with the embedded database", async () => {
   const config = await load("# nothing\n");
-  expect([...config.upstreams.keys()]).toEqual(["typesafe", "openai", "ollaya", "ollama", "openrouter"]);
+  expect([...config.upstreams.keys()]).toEqual([
+    "typesafe",
+    "openai",
+    "ollaya",
+    "ollama",
+    "openrouter",
+    "anthropic",
+    "gemini",
+    "vercel",
+    "cloudflare",
+  ]);
   expect(config).toMatchObject({ listen: { host: "127.0.0.1", port: 8800 }, databaseUrl: undefined });
 });
 
@@ -44,7 +54,7 @@ test("a file with a BOM, CRLF and empty sections reads like a clean one", async 
   expect(await load("\ufeff---\r\nupstreams:\r\n  typesafe:   \r\nprojects:\r\nkeys:\r\n")).toEqual(clean);
 });
 
-test("a preset's fields can be overridden, and its prices apply only in its own format", async () => {
+test("a preset's fields can be overridden, and its list prices apply in any format", async () => {
   const { upstreams } = await load(`upstreams:
     typesafe: { url: "http://127.0.0.1:9/a/", prices: { extra: { input: 1 } } }
     talk: { preset: openai, format: chat }`);
@@ -53,8 +63,8 @@ test("a preset's fields can be overridden, and its prices apply only in its own 
     basePath: "/a",
     maxBodyBytes: 32 << 20,
   });
-  expect([...upstreams.get("typesafe").prices.keys()]).toEqual(["jev-1.13.0", "jev-1.14.0", "extra"]);
-  expect(upstreams.get("talk").prices.size).toBe(0);
+  expect([...upstreams.get("typesafe").prices.keys()]).toEqual(["extra"]);
+  expect(upstreams.get("talk").priceList).toBe("openai");
 });
 
 test("--upstream leaves one upstream, by name or URL", async () => {
