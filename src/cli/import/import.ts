@@ -1,0 +1,140 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { sql } from "drizzle-orm";
+import { readWhole } from "../../capture/reading/whole.js";
+import { DEFAULT_MAX_BODY_BYTES } from "../../config/resolve.js";
+import type { Config, Project } from "../../config/types.js";
+import { UserError } from "../../errors.js";
+import { REJECTIONS } from "../../formats/format.js";
+import { exchangeRecord } from "../../record/exchange-record.js";
+import { millisecondOf } from "../../record/ids.js";
+import { stateKeyFor } from "../../record/state-hash.js";
+import type { CallRecord } from "../../record/types.js";
+import { fingerprintOf, loadSecret } from "../../service/secret.js";
+import type { Database } from "../../store/connection/database.js";
+import { writeBatch } from "../../store/ingest/write-batch.js";
+import { isDatabasesSecret } from "../../store/secret-check.js";
+import { type DateOptions, dateReader } from "../dates.js";
+import { byteLinesOf } from "./byte-lines.js";
+import { checkFirstLine, tidied } from "./line.js";
+import { LineIds } from "./line-ids.js";
+
+const BATCH_LINES = 2000;
+const BATCH_BYTES = 8 * 1024 * 1024;
+const DAY_MS = 86_400_000;
+
+export interface Progress {
+  stored: number;
+  duplicates: number;
+  rejected: number;
+  /** These two are among the stored. */
+  unpriced: number;
+  undated: number;
+  messages: { line: number; message: string }[];
+}
+
+interface Batch {
+  calls: { line: number; record: CallRecord; isUndated: boolean }[];
+  definitions: Map<string, string>;
+  messages: Progress["messages"];
+  lines: number;
+  bytes: number;
+}
+
+const newBatch = (): Batch => ({ calls: [], definitions: new Map(), messages: [], lines: 0, bytes: 0 });
+
+/** Stores a file's exchanges, and tells of each batch once it is committed. */
+export async function* importExchanges(
+  database: Database,
+  config: Config,
+  file: string,
+  options: DateOptions & { project: Project },
+): AsyncGenerator<Progress> {
+  const { project } = options;
+  const maxBytes = project.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
+  const secret = await servingSecret(database, config);
+  const stateKey = stateKeyFor(secret ?? "", project.name);
+  const job = { kind: "exchange", stateKey, hidesWording: project.hidesWording, maxBytes } as const;
+  const readDate = dateReader(options);
+  const ids = new LineIds(database, project.name);
+  const keptSince = Date.now() - (config.retentionDays ?? Number.POSITIVE_INFINITY) * DAY_MS;
+
+  /** Throws a RangeError that says why the line is rejected. */
+  async function add(batch: Batch, line: number, bytes: Buffer | undefined): Promise<void> {
+    if (!bytes) throw new RangeError(`it is over ${maxBytes} bytes (projects.${project.name}.proxy_max_body_mb)`);
+    const { json, fields } = tidied(bytes, readDate);
+    const exchange = await readWhole(job, Buffer.from(json));
+    if ("unrecorded" in exchange) throw new RangeError(exchange.cause);
+    const built = exchangeRecord(exchange, { project, upstreams: config.upstreams, arrivedAt: Date.now() });
+    if ("unrecorded" in built) throw new RangeError(built.cause);
+
+    const { record, dropped = [] } = built;
+    if (millisecondOf(record.request_id) < keptSince) throw new RangeError("it is older than `retention_days`");
+    record.request_id = exchange.requestId ?? (await ids.idOf(fields, exchange.ts));
+    if (!secret) record.state_hash = undefined;
+    batch.calls.push({ line, record, isUndated: !exchange.requestId && exchange.ts === undefined });
+    for (const { questionId, json } of exchange.reply.definitions) batch.definitions.set(questionId, json);
+    const lacks = [...new Set(exchange.reply.rejections)].map((reason) => `a question: ${REJECTIONS[reason]}`);
+    for (const lack of [...lacks, ...dropped.map(({ kind, cause }) => `a bad ${kind}: ${cause}`)]) {
+      batch.messages.push({ line, message: `kept without ${lack}` });
+    }
+  }
+
+  let batch = newBatch();
+  let isEmpty = true;
+  for await (const { number: line, bytes } of byteLinesOf(file, maxBytes)) {
+    if (bytes && bytes.length < 1024 && bytes.toString().trim() === "") continue;
+    if (isEmpty && bytes) checkFirstLine(bytes);
+    isEmpty = false;
+    await add(batch, line, bytes).catch((error) => {
+      if (!(error instanceof RangeError)) throw error;
+      batch.messages.push({ line, message: error.message.slice(0, 400) });
+    });
+    batch.bytes += bytes?.length ?? 0;
+    if (++batch.lines < BATCH_LINES && batch.bytes < BATCH_BYTES) continue;
+    yield await store(database, batch);
+    batch = newBatch();
+  }
+  if (isEmpty) throw new UserError("the file is empty");
+  yield await store(database, batch);
+}
+
+/** The secret with which `serve` hashes states for this database. Under any other, equal states would not match. */
+async function servingSecret(database: Database, config: Config): Promise<string | undefined> {
+  const secret = config.secret || existsSync(join(config.dataDir, "secret")) ? await loadSecret(config) : undefined;
+  if (secret && (await isDatabasesSecret(database, fingerprintOf(secret)))) return secret;
+  console.error("The calls get no state_hash, since neither DECILOG_SECRET nor the data folder has this database's secret.");
+  return undefined;
+}
+
+async function store(database: Database, { calls, definitions, messages, lines }: Batch): Promise<Progress> {
+  const before = await storedAmong(database, calls);
+  const fresh = calls.filter(({ record }) => !before.has(record.request_id) && before.add(record.request_id));
+  await writeBatch(database, {
+    records: fresh.map(({ record }) => JSON.stringify(record)),
+    definitions: [...definitions].map(([id, json]) => `{"question_id":"${id}","definition":${json}}`),
+  });
+  const after = await storedAmong(database, fresh);
+  const stored = fresh.filter(({ record }) => after.has(record.request_id));
+  for (const { line, record } of fresh) {
+    if (!after.has(record.request_id)) messages.push({ line, message: "this call was erased, and stays so" });
+  }
+  const duplicates = calls.length - fresh.length;
+  return {
+    stored: stored.length,
+    duplicates,
+    rejected: lines - stored.length - duplicates,
+    unpriced: stored.filter(({ record }) => record.cost_usd === undefined).length,
+    undated: stored.filter(({ isUndated }) => isUndated).length,
+    messages,
+  };
+}
+
+async function storedAmong(database: Database, calls: Batch["calls"]): Promise<Set<string>> {
+  const ids = `{${calls.map(({ record }) => record.request_id)}}`;
+  const rows = await database.transaction(
+    (tx) => tx.execute<{ request_id: string }>(sql`select request_id from calls_by_id(${ids}::uuid[])`),
+    { readOnly: true },
+  );
+  return new Set(rows.map(({ request_id }) => request_id));
+}
