@@ -3,7 +3,7 @@ import { dateOrderOption, timeZoneOption } from "../date-options.js";
 import type { DateOptions } from "../dates.js";
 import { counted } from "../output/figures.js";
 import { terminalSafe } from "../output/text.js";
-import { projectOf } from "../project.js";
+import { projectOf } from "../outcomes/command.js";
 import { withDatabase } from "../with-database.js";
 import type { Progress } from "./import.js";
 
