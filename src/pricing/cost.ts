@@ -1,8 +1,8 @@
-import { type BilledCall, chargeAt } from "./charge.js";
+import { type BilledCall, chargeAt, isFree } from "./charge.js";
 import { listCharge } from "./list-prices.js";
 import type { Cost, CostSource, Price, Priced } from "./types.js";
 
-export { isFree } from "./charge.js";
+export { isFree };
 
 export interface PricedCall extends BilledCall {
   model_requested?: string;
@@ -19,8 +19,8 @@ export function costOf(
   upstream: Priced | undefined,
   at: number,
 ): Cost | undefined {
-  const ofProject = priceIn(project, call);
-  const ofUpstream = priceIn(upstream, call);
+  const ofProject = priceIn(project, call, upstream?.format);
+  const ofUpstream = priceIn(upstream, call, upstream?.format);
   const cost =
     known(ofProject && chargeAt(ofProject, call), "project") ??
     known(call.reported_cost_usd, "reported") ??
@@ -38,11 +38,11 @@ export function priceFor(upstream: Priced, project: Priced, model: string): Pric
   return Number.isNaN(forAThousand) ? undefined : { input: forAThousand * 1000 };
 }
 
-function priceIn(
-  priced: Priced | undefined,
-  { model_served = "", model_requested = "" }: PricedCall,
-): Price | undefined {
-  return priced?.prices?.get(model_served) ?? priced?.prices?.get(model_requested);
+function priceIn(priced: Priced | undefined, call: PricedCall, format: string | undefined): Price | undefined {
+  const price = priced?.prices?.get(call.model_served ?? "") ?? priced?.prices?.get(call.model_requested ?? "");
+  if (!price || call.kind !== "chat" || !call.output_tokens || format === "chat") return price;
+  // One name may serve decisions and chat. A price that leaves out the output was written for the decisions.
+  return price.output !== undefined || isFree(price) ? price : undefined;
 }
 
 function known(usd: number | undefined, source: CostSource): Cost | undefined {

@@ -26,6 +26,7 @@ export interface Priced {
   prices?: PriceTable;
   /** Whose list prices apply: a vendor's id in the library, or the URL by which to find one. */
   priceList?: string;
+  format?: string;
 }
 
 /** USD per million tokens of each sort, for one call. NaN where it is unknown. */

@@ -12,6 +12,7 @@ import { stateKeyFor } from "../../record/state-hash.js";
 import type { CallRecord } from "../../record/types.js";
 import { fingerprintOf, loadSecret } from "../../service/secret.js";
 import type { Database } from "../../store/connection/database.js";
+import { allowErasedIdsAgain } from "../../store/erasure/erased-ids.js";
 import { writeBatch } from "../../store/ingest/write-batch.js";
 import { isDatabasesSecret } from "../../store/secret-check.js";
 import { type DateOptions, dateReader } from "../dates.js";
@@ -34,7 +35,7 @@ export interface Progress {
 }
 
 interface Batch {
-  calls: { line: number; record: CallRecord; isUndated: boolean }[];
+  calls: { record: CallRecord; isUndated: boolean }[];
   definitions: Map<string, string>;
   messages: Progress["messages"];
   lines: number;
@@ -72,7 +73,7 @@ export async function* importExchanges(
     if (millisecondOf(record.request_id) < keptSince) throw new RangeError("it is older than `retention_days`");
     record.request_id = exchange.requestId ?? (await ids.idOf(fields, exchange.ts));
     if (!secret) record.state_hash = undefined;
-    batch.calls.push({ line, record, isUndated: !exchange.requestId && exchange.ts === undefined });
+    batch.calls.push({ record, isUndated: !exchange.requestId && exchange.ts === undefined });
     for (const { questionId, json } of exchange.reply.definitions) batch.definitions.set(questionId, json);
     const lacks = [...new Set(exchange.reply.rejections)].map((reason) => `a question: ${REJECTIONS[reason]}`);
     for (const lack of [...lacks, ...dropped.map(({ kind, cause }) => `a bad ${kind}: ${cause}`)]) {
@@ -110,22 +111,17 @@ async function servingSecret(database: Database, config: Config): Promise<string
 async function store(database: Database, { calls, definitions, messages, lines }: Batch): Promise<Progress> {
   const before = await storedAmong(database, calls);
   const fresh = calls.filter(({ record }) => !before.has(record.request_id) && before.add(record.request_id));
+  await allowErasedIdsAgain(database, fresh.map(({ record }) => record.request_id));
   await writeBatch(database, {
     records: fresh.map(({ record }) => JSON.stringify(record)),
     definitions: [...definitions].map(([id, json]) => `{"question_id":"${id}","definition":${json}}`),
   });
-  const after = await storedAmong(database, fresh);
-  const stored = fresh.filter(({ record }) => after.has(record.request_id));
-  for (const { line, record } of fresh) {
-    if (!after.has(record.request_id)) messages.push({ line, message: "this call was erased, and stays so" });
-  }
-  const duplicates = calls.length - fresh.length;
   return {
-    stored: stored.length,
-    duplicates,
-    rejected: lines - stored.length - duplicates,
-    unpriced: stored.filter(({ record }) => record.cost_usd === undefined).length,
-    undated: stored.filter(({ isUndated }) => isUndated).length,
+    stored: fresh.length,
+    duplicates: calls.length - fresh.length,
+    rejected: lines - calls.length,
+    unpriced: fresh.filter(({ record }) => record.cost_usd === undefined).length,
+    undated: fresh.filter(({ isUndated }) => isUndated).length,
     messages,
   };
 }
