@@ -31,15 +31,29 @@ test("the header is read from a response, its headers, Node's headers or its val
   const body = JSON.stringify(request);
   const response = await fetch(`${proxy.url}/v1/systemone`, { method: "POST", body });
   const { headers } = await call(proxy.url, "/v1/systemone", { body });
-  for (const reply of [response, response.headers, headers, { "X-Decilog-Action": headers["x-decilog-action"] }, headers["x-decilog-action"]]) {
+  for (const reply of [
+    response,
+    response.headers,
+    headers,
+    { "X-Decilog-Action": headers["x-decilog-action"] },
+    headers["x-decilog-action"],
+  ]) {
     expect(await actionsBy((name) => actionIn(reply, name))).toEqual(EXPECTED);
   }
 });
 
-test.each([[undefined], [null], [""], [{}], [new Headers()], ["a=automatic"], ["a=auto, a=review"], ["ba=auto"], ["a"], ["%=auto"]])(
-  "%j is review",
-  (reply) => expect(actionIn(reply, "a")).toBe("review"),
-);
+test.each([
+  [undefined],
+  [null],
+  [""],
+  [{}],
+  [new Headers()],
+  ["a=automatic"],
+  ["a=auto, a=review"],
+  ["ba=auto"],
+  ["a"],
+  ["%=auto"],
+])("%j is review", (reply) => expect(actionIn(reply, "a")).toBe("review"));
 
 const localModel = ({ questions }) =>
   Object.fromEntries(Object.keys(questions).map((name) => [name, { type: "noul", noul: probabilityOf(name) }]));

@@ -32,11 +32,18 @@ afterAll(async () => {
 const options = (path, ref) => ({ baseURL: stack.url + path, maxRetries: 0, defaultHeaders: withRef(ref) });
 const openai = (ref) => new OpenAI({ ...options("/openai/v1", ref), apiKey: "k" });
 const anthropic = (ref, name = "anthropic") => new Anthropic({ ...options(`/${name}`, ref), apiKey: "k" });
-const cloudflare = (ref, name = "cloudflare") => new Cloudflare({ ...options(`/${name}/client/v4`, ref), apiToken: "k" });
+const cloudflare = (ref, name = "cloudflare") =>
+  new Cloudflare({ ...options(`/${name}/client/v4`, ref), apiToken: "k" });
 const gemini = (ref, name = "gemini") =>
-  new GoogleGenAI({ apiKey: "k", vertexai: false, httpOptions: { baseUrl: `${stack.url}/${name}`, headers: withRef(ref) } });
+  new GoogleGenAI({
+    apiKey: "k",
+    vertexai: false,
+    httpOptions: { baseUrl: `${stack.url}/${name}`, headers: withRef(ref) },
+  });
 const vercel = (ref, name = "vercel") =>
-  createGateway({ baseURL: `${stack.url}/${name}/v4/ai`, apiKey: "k", headers: withRef(ref) }).decisionModel("typesafe-ai/jev");
+  createGateway({ baseURL: `${stack.url}/${name}/v4/ai`, apiKey: "k", headers: withRef(ref) }).decisionModel(
+    "typesafe-ai/jev",
+  );
 const ollama = (ref) => new Ollama({ host: `${stack.url}/ollama`, headers: withRef(ref) });
 
 async function drained(stream) {
@@ -55,7 +62,10 @@ const flash = { model: "gemini-2.5-flash", contents: "Explain.", config: { syste
 
 const DECIDERS = {
   gemini: (ref, name) =>
-    gemini(ref, name).decisions.create({ model: "gemini-decision-1", input: "Charged twice.", questions }, { maxRetries: 0 }),
+    gemini(ref, name).decisions.create(
+      { model: "gemini-decision-1", input: "Charged twice.", questions },
+      { maxRetries: 0 },
+    ),
   vercel: (ref, name) =>
     vercel(ref, name).doDecide({
       state: [{ type: "text", text: "Charged twice." }],
@@ -114,7 +124,11 @@ test.each([
   ["OpenAI's chat", "chat", (ref) => openai(ref).chat.completions.create({ model: "gpt-6-luna", messages })],
   ["OpenAI's flex tier", "chat", (ref) => openai(ref).responses.create({ ...luna, service_tier: "flex" })],
   ["OpenAI's streamed response", "chat", (ref) => drained(openai(ref).responses.create({ ...luna, stream: true }))],
-  ["OpenAI's embeddings", "embedding", (ref) => openai(ref).embeddings.create({ model: "text-embedding-3-small", input: ["a", "b"] })],
+  [
+    "OpenAI's embeddings",
+    "embedding",
+    (ref) => openai(ref).embeddings.create({ model: "text-embedding-3-small", input: ["a", "b"] }),
+  ],
   ["Anthropic's message", "chat", (ref) => anthropic(ref).messages.create(claude)],
   ["Anthropic's stream", "chat", (ref) => drained(anthropic(ref).messages.create({ ...claude, stream: true }))],
   ["Gemini's content", "chat", (ref) => gemini(ref).models.generateContent(flash)],

@@ -4,7 +4,8 @@ import { resolveConfig } from "../../src/config/resolve.js";
 
 const UPSTREAMS = `{ typesafe: {}, ollama: {}, anthropic: {},
   box: { preset: ollama, url: "http://gpu.example:11434", prices: { free: { input: 0 } } } }`;
-const project = (settings) => resolveConfig(parse(`upstreams: ${UPSTREAMS}\nprojects: { shop: { ${settings} } }`)).projects.get("shop");
+const project = (settings) =>
+  resolveConfig(parse(`upstreams: ${UPSTREAMS}\nprojects: { shop: { ${settings} } }`)).projects.get("shop");
 const gate = (fields) => `gates: { fraud: { model: m, ${fields} } }`;
 const shadow = (fields) => `shadows: [{ share: 0.1, ${fields} }]`;
 

@@ -14,7 +14,13 @@ test.each(["openai", "anthropic", "google", "cloudflare", "openrouter"])(
     let priced = 0;
     for (const { id } of models.slice(0, 150)) {
       for (const input_tokens of [5000, 900_000]) {
-        const usd = listed(providerId, { model_served: id, input_tokens, cached_tokens: 1000, cache_write_tokens: 500, output_tokens: 300 });
+        const usd = listed(providerId, {
+          model_served: id,
+          input_tokens,
+          cached_tokens: 1000,
+          cache_write_tokens: 500,
+          output_tokens: 300,
+        });
         if (usd === undefined) continue;
         priced++;
         const usage = { input_tokens, cache_read_tokens: 1000, cache_write_tokens: 500, output_tokens: 300 };
@@ -35,19 +41,24 @@ test("every spelling of text tokens that the library knows under `usage` is read
       const usage = {};
       for (const { path, dest } of mappings) {
         const steps = [path].flat();
-        if (!(dest in COUNTS) || steps.some((step) => typeof step !== "string") || /reasoning|citation/.test(steps.at(-1))) continue;
-        const parent = steps.slice(0, -1).reduce((object, step) => Object.assign(object, { [step]: object[step] ?? {} })[step], usage);
+        if (
+          !(dest in COUNTS) ||
+          steps.some((step) => typeof step !== "string") ||
+          /reasoning|citation/.test(steps.at(-1))
+        )
+          continue;
+        const parent = steps
+          .slice(0, -1)
+          .reduce((object, step) => Object.assign(object, { [step]: object[step] ?? {} })[step], usage);
         parent[steps.at(-1)] = COUNTS[dest];
       }
       if (Object.keys(usage).length === 0) continue;
       const theirs = extractUsage(provider, { model: "m", usage }, api_flavor).usage;
       const ours = usageIn({ usage, stopReason: "end_turn" });
-      expect([ours.input_tokens, ours.cached_tokens, ours.cache_write_tokens, ours.output_tokens], `${provider.id} ${api_flavor}`).toEqual([
-        theirs.input_tokens,
-        theirs.cache_read_tokens,
-        theirs.cache_write_tokens,
-        theirs.output_tokens,
-      ]);
+      expect(
+        [ours.input_tokens, ours.cached_tokens, ours.cache_write_tokens, ours.output_tokens],
+        `${provider.id} ${api_flavor}`,
+      ).toEqual([theirs.input_tokens, theirs.cache_read_tokens, theirs.cache_write_tokens, theirs.output_tokens]);
       compared++;
     }
   }
@@ -62,11 +73,20 @@ test("a list price goes by the call's date", () => {
 
 test("an upstream with no preset finds its vendor's list by its URL", () => {
   const call = { model_served: "gpt-6-luna", input_tokens: 1e5, output_tokens: 0 };
-  expect([listed("https://api.openai.com/v1", call), listed("https://gateway.example", call)]).toEqual([0.01, undefined]);
+  expect([listed("https://api.openai.com/v1", call), listed("https://gateway.example", call)]).toEqual([
+    0.01,
+    undefined,
+  ]);
 });
 
 test("the list does not stand in for a price of one's own that cannot be applied", () => {
-  const call = { kind: "chat", model_served: "gpt-6-luna", input_tokens: 1, output_tokens: 1, extra_usage: { web_searches: 1 } };
+  const call = {
+    kind: "chat",
+    model_served: "gpt-6-luna",
+    input_tokens: 1,
+    output_tokens: 1,
+    extra_usage: { web_searches: 1 },
+  };
   const prices = new Map([["gpt-6-luna", { input: 0.05, output: 0.25 }]]);
   expect(costOf(call, undefined, { priceList: "openai" }, AT).usd).toBeCloseTo(0.01, 5);
   expect(costOf(call, { prices }, { priceList: "openai" }, AT)).toBeUndefined();
@@ -74,5 +94,9 @@ test("the list does not stand in for a price of one's own that cannot be applied
 
 test("a model's price is known before any call to it", () => {
   const upstream = { priceList: "typesafe", prices: new Map([["mine", { input: 0 }]]) };
-  expect(["mine", "jev-1.14.0", "jev-latest"].map((model) => priceFor(upstream, {}, model)?.input)).toEqual([0, expect.closeTo(0.042, 9), undefined]);
+  expect(["mine", "jev-1.14.0", "jev-latest"].map((model) => priceFor(upstream, {}, model)?.input)).toEqual([
+    0,
+    expect.closeTo(0.042, 9),
+    undefined,
+  ]);
 });

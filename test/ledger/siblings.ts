@@ -398,7 +398,9 @@ const charges = [
 
 const anthropicUsage = (usage) => ({ usage: { input_tokens: 1000, output_tokens: 100, ...usage } });
 const listPrices = [
-  listed("a chat beside a price for decisions", "openai", "gpt-6-luna", { usage: TOKENS }, 0.0002, { upstream: { preset: "openai", prices: { "gpt-6-luna": { input: 0.08 } } } }),
+  listed("a chat beside a price for decisions", "openai", "gpt-6-luna", { usage: TOKENS }, 0.0002, {
+    upstream: { preset: "openai", prices: { "gpt-6-luna": { input: 0.08 } } },
+  }),
   listed(
     "a dated OpenAI model",
     "openai",

@@ -7,14 +7,18 @@ import { readRequest } from "../formats/reading.js";
 import { NO_DATABASE, startDecilog } from "../support/decilog.js";
 import { call } from "../support/wire.js";
 
-const identityOf = (question, format) => readRequest({ input: "s", questions: [question] }, format).questions[0].identity;
+const identityOf = (question, format) =>
+  readRequest({ input: "s", questions: [question] }, format).questions[0].identity;
 const asking = (instructions) => identityOf({ type: "predicate", instructions });
 
 describe("images in a question", () => {
   const signed = (n) => `https://files.example/u/${n}.png?X-Amz-Credential=AKIA${n}&X-Amz-Signature=${n}`;
   test.each([
     ["OpenAI's part", (n) => [{ type: "input_image", image_url: `https://files.example/${n}` }]],
-    ["a part in chat's shape", (n) => [{ type: "image_url", image_url: { url: `https://files.example/${n}`, detail: "low" } }]],
+    [
+      "a part in chat's shape",
+      (n) => [{ type: "image_url", image_url: { url: `https://files.example/${n}`, detail: "low" } }],
+    ],
     ["Gemini's inline part", (n) => [{ type: "image", data: `AAAA${n}`, mime_type: "image/png" }]],
     ["a part with a source", (n) => [{ type: "image", source: { type: "url", url: `https://files.example/${n}` } }]],
     ["a signed URL as a value", (n) => ({ photo: signed(n) })],
@@ -32,12 +36,15 @@ describe("images in a question", () => {
 
   test("the words around it stay, as do other links, without their signatures", () => {
     const text = `See https://a.example/terms?v=2, https://b.example/c.pdf?sv=1&sig=abc and ${signed(1)}.`;
-    expect(JSON.parse(asking(text).json).instructions).toBe("See https://a.example/terms?v=2, https://b.example/c.pdf and <image>.");
+    expect(JSON.parse(asking(text).json).instructions).toBe(
+      "See https://a.example/terms?v=2, https://b.example/c.pdf and <image>.",
+    );
   });
 });
 
 test("Gemini's descriptions of yes and no are part of the question, as systemone's are", () => {
-  const idOf = (body, criteria) => readRequest({ ...body, questions: { q: { type: "noul", criteria } } }).questions[0].identity;
+  const idOf = (body, criteria) =>
+    readRequest({ ...body, questions: { q: { type: "noul", criteria } } }).questions[0].identity;
   expect(idOf({ input: "s" }, { true_description: "Late" })).toEqual(idOf({ state: "s" }, { true: "Late" }));
 });
 
@@ -69,7 +76,9 @@ describe("wording: hash", () => {
     onTestFinished(() => proxy.stop());
     await send(proxy);
     const folder = join(proxy.dataDir, "spool");
-    const spool = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8")).join("");
+    const spool = readdirSync(folder)
+      .map((name) => readFileSync(join(folder, name), "utf8"))
+      .join("");
     expect(spool.match(/"request_id"/g)).toHaveLength(4);
     expect(spool + proxy.output()).not.toMatch(WORDS);
   });
@@ -85,7 +94,9 @@ describe("wording: hash", () => {
     ];
     await call(stack.adminUrl, "/v1/outcomes", { body: JSON.stringify({ outcomes }) });
     const { questionId } = readRequest(request).questions[1].identity;
-    expect(await stack.rows(2, "select question_id, answer, correct from answers where outcome is not null order by ts")).toEqual([
+    expect(
+      await stack.rows(2, "select question_id, answer, correct from answers where outcome is not null order by ts"),
+    ).toEqual([
       { question_id: questionId, answer: "1", correct: true },
       { question_id: questionId, answer: "1", correct: false },
     ]);

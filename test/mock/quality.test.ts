@@ -39,7 +39,10 @@ test.each([
 ])("%s is right as often as it was told among %i options, and knows when", async (model, size, accuracy) => {
   const answers = await decide(model, size);
   expect(Math.abs(mean(answers.map(({ isRight }) => isRight)) - accuracy)).toBeLessThan(0.02);
-  for (const band of [answers.filter(({ confidence }) => confidence >= 0.9), answers.filter(({ confidence }) => confidence < 0.9)]) {
+  for (const band of [
+    answers.filter(({ confidence }) => confidence >= 0.9),
+    answers.filter(({ confidence }) => confidence < 0.9),
+  ]) {
     const gap = mean(band.map(({ isRight, confidence }) => isRight - confidence));
     expect(Math.abs(gap)).toBeLessThan(0.05);
   }
@@ -64,12 +67,19 @@ test("a model gives an item the same answer in both dialects", async () => {
   const keyed = Object.fromEntries(some.map((name) => [name, { type: "noul" }]));
   const listed = some.map((name) => ({ type: "predicate", name }));
   const one = await post(mock.url, "/v1/systemone", { model: "cheap", state, questions: keyed });
-  const other = await post(mock.url, "/v1/decisions", { model: "cheap", input: JSON.stringify(state), questions: listed });
+  const other = await post(mock.url, "/v1/decisions", {
+    model: "cheap",
+    input: JSON.stringify(state),
+    questions: listed,
+  });
   expect(other.answers.map(({ probability }) => probability)).toEqual(some.map((name) => one.answers[name].noul));
 });
 
 test("a truth of one's own is the one that is answered", async ({ onTestFinished }) => {
-  const own = await startMock({ models: { exact: { accuracy: 1 } }, truthOf: (_question, { ticket }) => Number(ticket !== "") });
+  const own = await startMock({
+    models: { exact: { accuracy: 1 } },
+    truthOf: (_question, { ticket }) => Number(ticket !== ""),
+  });
   onTestFinished(() => own.close());
   expect(new Set((await decide("exact", 3, own.url)).map(({ choice }) => choice))).toEqual(new Set(["o1"]));
 });

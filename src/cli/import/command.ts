@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import { dateOrderOption, timeZoneOption } from "../date-options.js";
 import type { DateOptions } from "../dates.js";
+import { projectOf } from "../outcomes/command.js";
 import { counted } from "../output/figures.js";
 import { terminalSafe } from "../output/text.js";
-import { projectOf } from "../outcomes/command.js";
 import { withDatabase } from "../with-database.js";
 import type { Progress } from "./import.js";
 

@@ -104,14 +104,19 @@ export async function* importExchanges(
 async function servingSecret(database: Database, config: Config): Promise<string | undefined> {
   const secret = config.secret || existsSync(join(config.dataDir, "secret")) ? await loadSecret(config) : undefined;
   if (secret && (await isDatabasesSecret(database, fingerprintOf(secret)))) return secret;
-  console.error("The calls get no state_hash, since neither DECILOG_SECRET nor the data folder has this database's secret.");
+  console.error(
+    "The calls get no state_hash, since neither DECILOG_SECRET nor the data folder has this database's secret.",
+  );
   return undefined;
 }
 
 async function store(database: Database, { calls, definitions, messages, lines }: Batch): Promise<Progress> {
   const before = await storedAmong(database, calls);
   const fresh = calls.filter(({ record }) => !before.has(record.request_id) && before.add(record.request_id));
-  await allowErasedIdsAgain(database, fresh.map(({ record }) => record.request_id));
+  await allowErasedIdsAgain(
+    database,
+    fresh.map(({ record }) => record.request_id),
+  );
   await writeBatch(database, {
     records: fresh.map(({ record }) => JSON.stringify(record)),
     definitions: [...definitions].map(([id, json]) => `{"question_id":"${id}","definition":${json}}`),

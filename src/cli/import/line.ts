@@ -25,14 +25,17 @@ export function tidied(bytes: Buffer, readDate: (text: string) => string): TidyL
   const fields = parseDocument(text)?.root;
   if (!isObject(fields)) {
     const isCrOnly = /\}\r\s*\{/.test(text);
-    throw new RangeError(isCrOnly ? "its lines end in CR alone; save the file with LF" : "it is not one valid JSON object");
+    throw new RangeError(
+      isCrOnly ? "its lines end in CR alone; save the file with LF" : "it is not one valid JSON object",
+    );
   }
   const { ts, external_ref, latency_ms } = fields;
   const changes: JsonObject = {};
   if (typeof ts === "string") changes.ts = timeIn(ts.trim(), readDate);
   // An order number comes out of most tools as a number, and a table turned into JSON has text for its numbers.
   if (Number.isSafeInteger(external_ref)) changes.external_ref = String(external_ref);
-  if (typeof latency_ms === "string" && /^\d*(\.\d+)?$/.test(latency_ms)) changes.latency_ms = latency_ms ? Number(latency_ms) : null;
+  if (typeof latency_ms === "string" && /^\d*(\.\d+)?$/.test(latency_ms))
+    changes.latency_ms = latency_ms ? Number(latency_ms) : null;
   // The rest of the text stays as it is, since the order of its keys is the order of the questions. A later key wins.
   const added = JSON.stringify(changes).slice(1, -1);
   return { json: added ? `${text.slice(0, -1)},${added}}` : text, fields: { ...fields, ...changes } };
