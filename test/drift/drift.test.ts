@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { DRIFT_GAUGES } from "../../src/analysis/drift/gauge.js";
+import { SIGNAL_GAUGES } from "../../src/metrics/signal-gauges.js";
 import { call, choice, DAY, FRAUD, noul, write } from "../sql/calls.js";
 import { useDatabase } from "../sql/databases.js";
 import { caughtShare, driftAt, falseAlarms, fraud, SHIFTS, simulate } from "./simulation.js";
@@ -28,7 +28,7 @@ test.each([
   await twoSides(() => FRAUD, flags(3), after);
   const shifted = what !== null;
   expect(await db.statistic("drift")).toMatchObject([{ shifted, what, model_served: "new" }]);
-  expect(await DRIFT_GAUGES[1].read(db)).toEqual([
+  expect(await SIGNAL_GAUGES.find(({ name }) => name === "drift_shifted").read(db)).toEqual([
     [{ project: "shop", question: "fraud", model_requested: "jev-latest" }, Number(shifted)],
   ]);
 });
