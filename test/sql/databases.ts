@@ -14,7 +14,10 @@ export function useDatabase(kind = hasPostgres ? "postgres" : "embedded", { keep
     run: (statement) => opened.transaction((tx) => tx.execute(statement)),
     /** Rows as JSON has them, so that a count is a number. */
     async rows(query) {
-      const [{ json }] = await database.run(`select coalesce(json_agg(t), '[]')::text as json from (${query}) t`);
+      // Given a plain subquery, Citus loses its order and its columns' names.
+      const [{ json }] = await database.run(
+        `with t as materialized (${query}) select coalesce(json_agg(t), '[]')::text as json from t`,
+      );
       return JSON.parse(json);
     },
     column: async (query) => (await database.rows(query)).map((row) => Object.values(row)[0]),

@@ -37,6 +37,7 @@ test("drizzle describes every table, and the views that it reads, as they are", 
 // Each of these broke a real cluster. test/citus/ runs on one.
 describe("what Citus needs", () => {
   const LARGE = "'{request_rows,decision_rows}'::regclass[]";
+  const NAMES = "((request|decision)_rows|requests|decisions|decision_details|answers)\\M";
   const OVER_THEM = `
     with recursive reached (relation) as (
       select unnest(${LARGE})::oid
@@ -51,6 +52,20 @@ describe("what Citus needs", () => {
         where pronamespace = ${OURS} and lanname = 'sql' and (
           exists (select from pg_depend where objid = p.oid and refobjid in (${OVER_THEM}))
           or prosrc ~ '(request|decision)_rows')`),
+    ).toEqual([]);
+  });
+
+  test("no query on them runs under a forced generic plan, or is a subquery with no column", async () => {
+    expect(
+      await db.column(`
+        with recursive ours as (select proname, prosrc, proconfig::text from pg_proc where pronamespace = ${OURS}), generic as (
+          select proname, prosrc from ours where proconfig ~ 'force_generic_plan'
+          union
+          select callee.proname, callee.prosrc from generic join ours callee on strpos(generic.prosrc, callee.proname || '(') > 0
+          where coalesce(callee.proconfig, '') !~ 'plan_cache_mode'
+        )
+        select proname from generic where prosrc ~ '(from|join|update) ${NAMES}'
+        union all select proname from ours where prosrc ~ '[(]\\s*select from ${NAMES}'`),
     ).toEqual([]);
   });
 
@@ -80,7 +95,7 @@ describe("what Citus needs", () => {
       await db.column(`
         select indexrelid::regclass::text from pg_index
         where indrelid = any (${LARGE}) and indisunique and pg_get_indexdef(indexrelid) !~ '\\mts\\M'
-        union all select tgname from pg_trigger where tgrelid = any (${LARGE})
+        union all select tgname from pg_trigger where tgrelid = any (${LARGE}) and not tgisinternal
         union all select attname from pg_attribute where attrelid = any (${LARGE}) and (atthasdef or attidentity <> '')
         union all select conname from pg_constraint where contype = 'f' and array[conrelid, confrelid]::regclass[] && ${LARGE}`),
     ).toEqual([]);

@@ -5,12 +5,14 @@ language plpgsql stable set search_path = decilog set jit = off set plan_cache_m
 set work_mem = '64MB' as $$
 #variable_conflict use_column
 declare
-  p record := period(since, until, null);
-  days_since timestamptz := least(step_of(p.since + '1 day -1 microsecond', '1 day'), p.until);
-  days_until timestamptz := greatest(step_of(p.until, '1 day'), days_since);
+  days_since timestamptz;
+  days_until timestamptz;
 begin
+  select p.since, p.until into since, until from period(tag_tallies.since, tag_tallies.until, null) p;
+  days_since := least(step_of(since + '1 day -1 microsecond', '1 day'), until);
+  days_until := greatest(step_of(until, '1 day'), days_since);
   -- A period that runs up to the present takes the last day whole.
-  if not exists (select from request_rows where ts >= p.until and ts < days_until + '24 hours') and days_until < p.until then
+  if days_until < until and not exists (select 1 from request_rows where ts >= until and ts < days_until + '24 hours') then
     days_until := days_until + '24 hours';
   end if;
   return query
@@ -29,7 +31,7 @@ begin
   return query
   select tags ->> tag, coalesce(tags_erased, false), count(*), count(*) - count(cost_usd), count(unread), sum(cost_usd)::numeric
   from request_rows
-  where (ts >= p.since and ts < days_since or ts >= days_until and ts < p.until) and (projects is null or project = any (projects))
+  where (ts >= since and ts < days_since or ts >= days_until and ts < until) and (projects is null or project = any (projects))
   group by 1, 2;
 end $$;
 comment on function tag_tallies is 'The rows to add up for each value of a tag, and with a null value for the calls without it.';

@@ -41,7 +41,8 @@ end $$;
 comment on function calls_with_references is 'The delivered calls with these references, each with the question sought in it.';
 
 create or replace function decisions_of_series(moments timestamptz[], series_ids bigint[]) returns uuid[]
-language plpgsql stable set search_path = decilog set enable_nestloop = on set enable_hashjoin = off as $$
+language plpgsql stable set search_path = decilog set plan_cache_mode = auto
+set enable_nestloop = on set enable_hashjoin = off as $$
 begin
   if moments is null then return '{}'; end if;
   return array(

@@ -77,7 +77,7 @@ declare
 begin
   decision_ids := array_remove(coalesce(decision_ids, '{}'), null);
   external_refs := external_refs || array(select external_ref from unnest(labellable_decisions(decision_ids)));
-  request_ids := array(select request_id from request_rows where external_ref = any (external_refs));
+  request_ids := call_ids_with(external_refs);
   delete from labels where decision_id = any (decision_ids || array(
     select unnest(array(select decision_id from labels where decision_id between id and last_id_of(id) and by_reference))
     from unnest(request_ids) id

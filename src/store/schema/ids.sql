@@ -25,6 +25,10 @@ create or replace function moments_of(ids uuid[]) returns timestamptz[] stable p
 return array(select distinct ts_of(id) from unnest(ids) id);
 comment on function moments_of is 'The milliseconds inside these ids.';
 
+create or replace function requests_of(decision_ids uuid[]) returns uuid[] immutable strict parallel safe
+return array(select distinct request_of(id) from unnest(decision_ids) id);
+comment on function requests_of is 'The request ids of these decision ids.';
+
 create or replace function span_of(ids uuid[], out since timestamptz, out until timestamptz) stable parallel safe
 begin atomic
   select min(ts_of(id)), max(ts_of(id)) + interval '1 ms' from unnest(ids) id;

@@ -1,5 +1,6 @@
 -- An id holds its row's ts, so these open only the partitions that can hold it. Each finds its rows in the large tables
--- before it joins the small ones, which Citus would otherwise copy whole to its workers.
+-- before it joins the small ones, which Citus would otherwise copy whole to its workers. Rows newer than the statistics
+-- look few to the planner, and a nested loop over them would be quadratic.
 
 create or replace function calls_by_id(request_ids uuid[]) returns setof requests
 language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
@@ -12,11 +13,20 @@ begin
 end $$;
 comment on function calls_by_id is 'The rows of requests with these ids.';
 
+create or replace function call_ids_with(external_refs text[]) returns uuid[]
+language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
+set enable_seqscan = off as $$
+begin
+  return array(select request_id from request_rows where external_ref = any (external_refs));
+end $$;
+comment on function call_ids_with is 'The ids of the calls with these references.';
+
 create or replace function decisions_by_id(decision_ids uuid[]) returns setof decisions
 language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
-set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off as $$
+set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off as $$
 declare
   span record := span_of(decision_ids);
+  request_ids uuid[] := requests_of(decision_ids);
 begin
   if span.since is null then return; end if;
   return query
@@ -24,13 +34,14 @@ begin
     select d.decision_id, d.ts, d.series_id, d.probabilities, d.answer_index, d.probability, d.action, r.request_id, r.upstream,
       r.format, r.model_requested, r.latency_ms, r.cost_usd, r.question_count, r.tags, r.external_ref, r.state_hash, r.delivered
     from decision_rows d
-    left join requests r on r.ts = d.ts and same_call(r.request_id, d.decision_id) and r.ts >= span.since and r.ts < span.until
+    left join requests r on r.ts = d.ts and same_call(r.request_id, d.decision_id)
+      and r.ts >= span.since and r.ts < span.until and r.request_id = any (request_ids)
     where d.ts >= span.since and d.ts < span.until and d.decision_id = any (decision_ids)
   )
   select decision_id, request_id, f.ts, s.project, upstream, format, s.question_id, s.question_name, s.type,
     model_requested, s.model_served, probabilities_of(f.probabilities), f.probabilities is null, latency_ms,
-    cost_share(f.cost_usd, question_count), tags, external_ref, state_hash, f.delivered, series_id, answer_index, probability, action
-  from found f left join series s using (series_id);
+    cost_share(f.cost_usd, question_count), tags, external_ref, state_hash, f.delivered, f.series_id, answer_index, probability, action
+  from found f left join series s on s.series_id = f.series_id and s.series_id = any (array(select distinct series_id from found));
 end $$;
 comment on function decisions_by_id is 'The rows of decisions with these ids.';
 
@@ -69,7 +80,7 @@ comment on function details_by_id is 'The rows of decision_details with these id
 create or replace function decisions_between(first_id uuid, last_id uuid, call_ts timestamptz)
 returns table (
   decision_id uuid, ts timestamptz, series_id bigint, probability float8, answer_index integer, probabilities text, action text
-) language plpgsql stable rows 5 set search_path = decilog set enable_seqscan = off as $$
+) language plpgsql stable rows 5 set search_path = decilog set plan_cache_mode = auto set enable_seqscan = off as $$
 begin
   return query
   select d.decision_id, d.ts, d.series_id, d.probability, d.answer_index, d.probabilities, d.action

@@ -6,7 +6,10 @@ create type decision_fact as (
 create or replace function facts_of_decisions(
   since timestamptz, until timestamptz, series_ids bigint[] default null, ids uuid[] default null
 ) returns setof decision_fact
-language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
+language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
+set enable_nestloop = off set enable_mergejoin = off as $$
+declare
+  request_ids uuid[] := requests_of(ids);
 begin
   if (since < until) is not true then return; end if;
   return query
@@ -14,6 +17,7 @@ begin
     d.action, r.delivered, cost_share(r.cost_usd, r.question_count)
   from decision_rows d
   left join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id) and r.ts >= since and r.ts < until
+    and (ids is null or r.request_id = any (request_ids))
   where d.ts >= since and d.ts < until
     and (series_ids is null or d.series_id = any (series_ids)) and (ids is null or d.decision_id = any (ids));
 end $$;
@@ -71,7 +75,7 @@ comment on function add_decisions is 'Adds decisions to decision_hours, or with 
 
 create or replace function summarize_decisions(decision_ids uuid[], times integer) returns void
 language plpgsql set search_path = decilog set jit = off set work_mem = '64MB'
-set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off as $$
+set enable_seqscan = off as $$
 begin
   perform add_decisions(array(select f from span_of(decision_ids) s, facts_of_decisions(s.since, s.until, ids => decision_ids) f), times);
 end $$;
