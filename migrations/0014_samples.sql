@@ -20,6 +20,7 @@ create table draws (
   unique nulls not distinct (decision_id, is_audit, scope, against)
 );
 create index on draws (series_id, ts);
+create index on draws (leased_until) where leased_until is not null;
 comment on table draws is 'Decisions in a random order, of which some were asked to be labelled, and the gate''s audits.';
 comment on column draws.place is 'The order. Only its unbroken start is a random sample.';
 comment on column draws.scope is 'The question as it was named for the draw. A draw from one member does not speak for its family.';

@@ -83,7 +83,10 @@ describe("cost", () => {
 
 describe("report", () => {
   test("keeps wordings and models apart, names a threshold and states its assumption", async () => {
-    const calls = Array.from({ length: 300 }, () => priced("2026-03-10T00:00:00Z"));
+    const at = Date.parse("2026-03-10T00:00:00Z");
+    const calls = Array.from({ length: 300 }, (_, index) =>
+      call([[FRAUD, [index % 2 ? 0.97 : 0.03]]], { at, cost_usd: 2, latency_ms: 40 }),
+    );
     await write(
       db,
       calls,
@@ -93,7 +96,7 @@ describe("report", () => {
     await storeOutcomes(
       db,
       "shop",
-      calls.map((made) => ({ decision_id: made.id(), label: true })),
+      calls.map((made, index) => ({ decision_id: made.id(), label: index % 2 === 1 })),
     );
 
     const [text, json] = await Promise.all([
@@ -101,9 +104,9 @@ describe("report", () => {
       decilog(`report ${FRAUD.id} --json --to 2026-03-11`),
     ]);
     expect(text.stdout.match(/^== fraud on /gm)).toHaveLength(3);
-    expect(text.stdout).toContain("use the threshold 0.97, which automates 100.00%");
-    expect(text.stdout).toContain("needs about 297 more labels");
-    expect(text.stdout).toContain("labelled decisions resemble the rest");
+    expect(text.stdout).toContain("use the threshold 0.97, which automates 100%");
+    expect(text.stdout).toMatch(/needs a sample of about \d{3} random labels/);
+    expect(text.stdout).toContain("new decisions resemble these");
     expect(text.stdout).not.toContain("\x1b");
     expect(JSON.parse(json.stdout)).toMatchObject({
       models: [{ decisions: 300, cost_usd: 600, accuracy: 1, latency: { p99_ms: 40 }, thresholds: { length: 20 } }],

@@ -121,7 +121,10 @@ test("the error bounds of all 20 thresholds hold together in at least 95% of see
   const trueError = (threshold) => mean(stated.filter((p) => p >= threshold).map(errorChance));
   const [calls, outcomes] = [[], []];
   for (let seed = 0; seed < RUNS; seed++) {
-    const [random, question] = [seeded(seed), noul(`seed-${seed}`)];
+    const [random, question] = [
+      seeded(seed),
+      noul(`seed-${seed.toString(2).replaceAll("0", "o").replaceAll("1", "i")}`),
+    ];
     const drawn = Array.from({ length: 100 }, () => stated[Math.floor(random() * stated.length)]);
     const made = call(drawn.map((p) => [question, [p]]));
     calls.push(made);

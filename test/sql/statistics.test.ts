@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { readDrift } from "../../src/analysis/drift/gauge.js";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
-import { call, choice, DAY, distribution, FRAUD, HOUR, noul, seeded, traffic, write } from "./calls.js";
+import { call, choice, DAY, distribution, HOUR, noul, seeded, traffic, write } from "./calls.js";
 import { onBothDatabases } from "./databases.js";
 import { binOf, clopperPearson, decisionsOf, mean, percentile, psiOf, sum } from "./reference.js";
 
@@ -31,7 +31,7 @@ onBothDatabases(
         await storeOutcomes(
           db,
           project,
-          labelled.map(({ id, name, label }) => ({ decision_id: id, label: LABELS[name][label] })),
+          labelled.map(({ id, name, label }) => ({ decision_id: id, label: LABELS[name][label], source: "random" })),
         );
       }
     });
@@ -128,6 +128,36 @@ onBothDatabases(
         expect(await read("reliability")).toMatchObject(bins.map(close));
       });
 
+      test("the interval of accuracy, confusion, precision and recall", async () => {
+        const interval = (hits, total) => [
+          1 - clopperPearson(total - hits, total, 0.025),
+          clopperPearson(hits, total, 0.025),
+        ];
+        const count = (meets) => labelled.filter(meets).length;
+        const [accuracy_low, accuracy_high] = interval(
+          count((one) => one.answer === one.label),
+          labelled.length,
+        );
+        expect(await read("question_quality")).toMatchObject([close({ accuracy_low, accuracy_high })]);
+
+        const cells = await read("confusion");
+        expect(sum(cells.map((cell) => cell.labelled))).toBe(labelled.length);
+        for (const { answer_index, outcome_index, outcome, share } of cells) {
+          expect(outcome).toBe(String(LABELS[question][outcome_index]));
+          expect(share).toBeCloseTo(
+            count((one) => one.answer === answer_index && one.label === outcome_index) / labelled.length,
+            9,
+          );
+        }
+        const classes = LABELS[question].map((_, index) => {
+          const agreed = count((one) => one.answer === index && one.label === index);
+          const [given, truly] = [count((one) => one.answer === index), count((one) => one.label === index)];
+          const [[precision_low], [, recall_high]] = [interval(agreed, given), interval(agreed, truly)];
+          return close({ precision: agreed / given, recall: agreed / truly, precision_low, recall_high });
+        });
+        expect(await read("class_quality")).toMatchObject(classes);
+      });
+
       test("latency, answer mix and histogram", async () => {
         const at = (share) =>
           percentile(
@@ -181,32 +211,6 @@ onBothDatabases(
       }
     });
 
-    test("best_threshold finds one, counts the labels it lacks, or gives up", async () => {
-      const answers = (count, p) => Array.from({ length: count }, () => call([[FRAUD, [p]]], { project: "lab" }));
-      const [sure, unsure] = [answers(400, 0.97), answers(400, 0.6)];
-      const label = (some, truth) =>
-        storeOutcomes(
-          db,
-          "lab",
-          some.map((made) => ({ decision_id: made.id(), label: truth })),
-        );
-      const best = async (max_error) =>
-        (await db.statistic("best_threshold", { question: "fraud", projects: ["lab"], max_error }))[0];
-      // With no error, the bound is 1 - alpha^(1/n).
-      const needed = Math.ceil(Math.log(0.05 / 20) / Math.log(0.98));
-      await write(db, sure, unsure);
-      expect(await best(0.02)).toMatchObject({ verdict: "needs_labels", automated_share: 1, more_labels: needed });
-
-      await label(unsure.slice(0, 100), false);
-      await label(sure.slice(0, needed - 1), true);
-      expect(await best(0.02)).toMatchObject({ verdict: "needs_labels", automated_share: 0.5, more_labels: 2 });
-      await label(sure.slice(needed - 1, needed), true);
-      expect(await best(0.02)).toMatchObject({ verdict: "found", threshold: 0.97, automated_share: 0.5 });
-      expect(await best(0.5)).toMatchObject({ verdict: "found", threshold: 0.6, automated_share: 1 });
-      await label(sure.slice(needed, needed + 20), false);
-      expect(await best(0.02)).toMatchObject({ verdict: "out_of_reach", threshold: null });
-    });
-
     test("drift spans an upgrade, keeps to its windows and needs 500 decisions in each", async () => {
       const now = Date.now();
       const topic = choice("topic", [...Array(14).keys()]);
@@ -229,7 +233,13 @@ onBothDatabases(
       const expected = close(psiOf(decisionsOf(baseline), decisionsOf(recent)));
       expect(await read()).toMatchObject([expected]);
       expect(await readDrift(db)).toEqual([
-        { project: "news", question: "topic", model_requested: "jev-latest", psi: expected.psi },
+        {
+          project: "news",
+          question: "topic",
+          model_requested: "jev-latest",
+          psi: expected.psi,
+          shifted: expect.any(Boolean),
+        },
       ]);
     });
 

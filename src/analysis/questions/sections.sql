@@ -133,16 +133,3 @@ begin
   join question_parts(question, projects, model) parts on coalesce(parts.pool_id::text, parts.series_id::text) = l.part;
 end $$;
 comment on function section_labels is 'The labelled decisions of a period, without refusals.';
-
-create or replace function decision_tallies(
-  since timestamptz, until timestamptz, step interval, projects text[], question text, model text
-) returns table (
-  ts timestamptz, project text, question_id text, question_name text, type text, model_alias text, model_served text,
-  decisions bigint, delivered bigint, refusals bigint, unpriced bigint, cost_usd float8, probabilities numeric, answers numeric
-) stable
-begin atomic
-  select ts, project, question_id, question_name, type, model_alias, model_served, decisions, delivered, refusals, unpriced,
-    cost_usd, probabilities, answers
-  from section_tallies(question, since, until, step, projects, model);
-end;
-comment on function decision_tallies is 'section_tallies without the section.';

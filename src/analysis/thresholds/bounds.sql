@@ -39,28 +39,10 @@ begin
 end $$;
 comment on function error_bound is 'The one-sided Clopper-Pearson upper bound of an error rate. By default at 0.05/20, for a table of 20 thresholds.';
 
-create or replace function labels_to_prove(errors bigint, labelled bigint, max_error float8) returns bigint
-language plpgsql immutable strict parallel safe as $$
-declare
-  error_rate float8 := coalesce(errors::float8 / nullif(labelled, 0), 0);
-  too_few bigint := labelled;
-  enough bigint := labelled + 1;
-  middle bigint;
-begin
-  if error_rate >= max_error then return null; end if;
-  while decilog.error_bound(round(error_rate * enough)::bigint, enough) > max_error loop
-    if enough - labelled > 1000000 then return null; end if;
-    too_few := enough;
-    enough := 2 * enough;
-  end loop;
-  while enough - too_few > 1 loop
-    middle := (too_few + enough) / 2;
-    if decilog.error_bound(round(error_rate * middle)::bigint, middle) > max_error then
-      too_few := middle;
-    else
-      enough := middle;
-    end if;
-  end loop;
-  return enough - labelled;
-end $$;
-comment on function labels_to_prove is 'About how many more labels, at the error rate so far, bring the bound down to max_error. Null if a million do not.';
+-- Rounding outwards keeps it safe for weighted counts, so long as no weight is above 1.
+create or replace function share_interval(hits float8, total float8, out low float8, out high float8) immutable parallel safe
+begin atomic
+  select 1 - error_bound(ceil(total - hits - 1e-6)::bigint, ceil(total - hits - 1e-6)::bigint + floor(hits + 1e-6)::bigint, 0.025),
+    error_bound(ceil(hits - 1e-6)::bigint, ceil(hits - 1e-6)::bigint + floor(total - hits + 1e-6)::bigint, 0.025);
+end;
+comment on function share_interval is 'The 95% Clopper-Pearson interval of a share.';

@@ -3,35 +3,114 @@ create or replace function thresholds(
   projects text[] default null, model text default null
 ) returns table (
   project text, question_id text, model_served text, threshold float8, automated bigint, automated_share float8,
-  labelled bigint, errors bigint, error_rate float8, error_bound float8
+  labelled bigint, errors bigint, error_rate float8, error_bound float8, gaps bigint, question_name text, type text, section uuid
 ) stable set jit = off
 begin atomic
-  with volumes as (
-    select project, question_id, model_served, sum(delivered) as delivered, sum(probabilities) as probabilities
-    from decision_tallies(since, until, null, projects, question, model) group by 1, 2, 3
-  ), counts as (
-    select project, question_id, model_served, null::integer as bin, delivered, 0 as decisions, 0 as labelled, 0 as errors
-    from volumes
-    union all
-    select project, question_id, model_served, bin, 0, count, 0, 0 from volumes cross join bins(probabilities)
-    union all
-    select project, question_id, model_served, probability_bin(probability), 0, 0, count(*), count(*) filter (where not correct)
-    from labels_matching(question, since, until, projects, model) group by 1, 2, 3, 4
-  ), reached as (
-    select project, question_id, model_served, threshold, sum(delivered) as delivered,
-      coalesce(sum(decisions) filter (where bin_floor(bin) >= threshold), 0)::bigint as automated,
-      coalesce(sum(labelled) filter (where bin_floor(bin) >= threshold), 0)::bigint as labelled,
-      coalesce(sum(errors) filter (where bin_floor(bin) >= threshold), 0)::bigint as errors
-    from counts
-    -- Each is one of probability_edges(), so the counts are exact.
-    cross join unnest('{0,.3,.4,.5,.55,.6,.65,.7,.75,.8,.85,.9,.93,.95,.96,.97,.98,.99,.995,.999}'::float8[]) threshold
-    group by 1, 2, 3, 4
+  with samples as (
+    select section, array_agg(row(null, bin, floor_all, labels, errors, gaps)::tested_labels) as sample
+    from (
+      select section, probability_bin(probability) as bin, floor_all, count(*) as labels,
+        count(*) filter (where answer_index <> label_index) as errors, count(*) - count(label_index) as gaps
+      from random_labels(question, since, until, projects, model) group by 1, 2, 3
+    ) cells group by section
   )
   select project, question_id, model_served, threshold, automated, automated / nullif(delivered, 0)::float8, labelled, errors,
-    errors / nullif(labelled, 0)::float8, error_bound(errors, labelled)
-  from reached order by 1, 2, 3, 4;
+    errors / nullif(labelled, 0)::float8, error_bound(errors + gaps, labelled + gaps), gaps, question_name, type, section
+  from section_volumes(question, since, until, projects, model)
+  left join samples using (section)
+  cross join unnest(threshold_grid()) threshold
+  cross join count_in_bins(probabilities, probability_bin(threshold)) automated
+  cross join tally_threshold(sample, probability_bin(threshold), null)
+  order by 1, 2, 3, section, 4;
 end;
-comment on function thresholds is 'For 20 fixed thresholds: the share of decisions at or above it, their error rate and its upper bound.';
+comment on function thresholds is 'For 20 fixed thresholds: the share of decisions at or above it, the errors among their random labels, and an upper bound.';
+
+create or replace function looseness(
+  others float8, total float8, max_error float8, automated_share float8, out is_loose boolean, out more_labels bigint
+) immutable parallel safe
+begin atomic
+  select others <= max_error * total and (total >= 100 or high <= max_error), case
+    when others <= max_error * total and high > max_error and total < 100 then ceil(100 - total)
+    -- Automating nearly everything is what a loose limit allows, so a lucky sample must not settle it.
+    when others > max_error * total and low <= max_error and automated_share >= 0.9 and total < 500 then ceil(500 - total) end
+  from share_interval(others, total);
+end;
+comment on function looseness is 'Whether giving one answer always would meet a limit, from the labels of other classes; or how many more labels would tell.';
+
+create or replace function threshold_tests(
+  question text, limits jsonb, since timestamptz default null, until timestamptz default null,
+  projects text[] default null, model text default null
+) returns table (
+  project text, question_id text, model_served text, answer text, answer_index integer, max_error float8,
+  verdict text, threshold float8, automated_share float8, labelled bigint, errors bigint, gaps bigint, error_bound float8,
+  more_labels bigint, is_best boolean, is_next boolean, overruled_by text, plain_labels bigint, question_name text, type text,
+  section uuid
+) stable set jit = off set work_mem = '64MB'
+begin atomic
+  with cells as materialized (
+    select section, place, bin, answer_index, label_index, floor_all, floor_own, labels, weight, has_estimate
+    from label_cells(question, since, until, projects, model)
+  ), goals as materialized (
+    select null as answer, limits::float8 as max_error where jsonb_typeof(limits) = 'number'
+    union all
+    select key, value::float8 from jsonb_each(case when jsonb_typeof(limits) = 'object' then limits end)
+  ), named as materialized (
+    select section, answer, answer_index
+    from named_answers(question, array(select answer from goals), projects, model) where jsonb_typeof(limits) = 'object'
+  ), by_answer as materialized (
+    select section, answer_index, sum(decisions * one_in(bin)) as volumes
+    from answer_volumes(question, since, until, projects, model) where jsonb_typeof(limits) = 'object' group by 1, 2
+  ), samples as (
+    select section, answer, count(label_index) as random_labels, array_agg(row(
+      place, bin, case when answer is null then floor_all else floor_own end, labels,
+      labels * ((c.answer_index <> label_index) is true)::integer, labels * (label_index is null)::integer
+    )::tested_labels) filter (where answer is null or c.answer_index = n.answer_index) as sample
+    from cells c left join named n using (section) group by 1, 2
+  ), classes as (
+    select section, answer, sum(weight) as total,
+      sum(weight) - coalesce(max(weight) filter (where answer is null or label_index = answer_index), 0) as others
+    from (select section, label_index, sum(labels * weight) as weight from cells where has_estimate and label_index is not null group by 1, 2) c
+    left join named using (section) group by 1, 2
+  )
+  select project, question_id, model_served, g.answer, n.answer_index, max_error, coalesce(t.verdict, 'needs_labels'), threshold,
+    automated / delivered::float8, labelled, errors, gaps, error_bound, t.more_labels, coalesce(is_best, true), coalesce(is_next, false),
+    case when coalesce(random_labels, 0) = 0 then 'needs_sample' when is_loose then 'limit_too_loose'
+      when loose.more_labels > 0 and t.verdict = 'found' then 'needs_labels' end,
+    loose.more_labels, question_name, type, v.section
+  from section_volumes(question, since, until, projects, model) v
+  cross join goals g
+  left join named n on (n.section, n.answer) = (v.section, g.answer)
+  left join by_answer a on (a.section, a.answer_index) = (v.section, n.answer_index)
+  left join samples s on s.section = v.section and s.answer is not distinct from g.answer
+  left join classes c on c.section = v.section and c.answer is not distinct from g.answer
+  -- The answers share the 5%, so that all their limits hold together.
+  left join test_thresholds(
+    case when g.answer is null then probabilities else a.volumes end, sample, max_error, 0.05 / (select count(*) from goals)
+  ) t on true
+  left join looseness(others, total, max_error, automated / delivered::float8) loose on is_best
+  order by 1, 2, 3, v.section, 4, threshold desc;
+end;
+comment on function threshold_tests is 'The search for each section, for one limit or one for each named answer. On the best row, overruled_by replaces the verdict.';
+
+create or replace function best_thresholds(
+  question text, limits jsonb, since timestamptz default null, until timestamptz default null,
+  projects text[] default null, model text default null
+) returns table (
+  project text, question_id text, model_served text, answer text, answer_index integer, max_error float8, verdict text,
+  threshold float8, automated_share float8, error_bound float8, more_labels bigint, gaps bigint, question_name text, type text,
+  section uuid
+) stable
+begin atomic
+  select project, question_id, model_served, answer, answer_index, max_error, final,
+    case when is_possible then threshold end, case when is_possible then automated_share end,
+    case when is_possible then error_bound end,
+    case when final <> 'limit_too_loose' then case when overruled_by = 'needs_labels' then plain_labels else more_labels end end,
+    coalesce(gaps, 0), question_name, type, section
+  from threshold_tests(question, limits, since, until, projects, model),
+    coalesce(overruled_by, verdict) final, lateral (select final in ('found', 'needs_labels') as is_possible) possible
+  where is_best;
+end;
+comment on function best_thresholds is 'best_threshold, for one limit or for a JSON object with a limit for each named answer.';
 
 create or replace function best_threshold(
   question text, max_error float8, since timestamptz default null, until timestamptz default null,
@@ -39,27 +118,9 @@ create or replace function best_threshold(
 ) returns table (
   project text, question_id text, model_served text, verdict text, threshold float8, automated_share float8,
   error_bound float8, more_labels bigint
-) stable set jit = off
+) stable
 begin atomic
-  select distinct on (project, question_id, model_served) project, question_id, model_served,
-    case when more_labels = 0 then 'found' when more_labels > 0 then 'needs_labels' else 'out_of_reach' end,
-    case when more_labels >= 0 then threshold end, case when more_labels >= 0 then automated_share end,
-    case when more_labels >= 0 then error_bound end, more_labels
-  from (
-    select *, case
-      when automated = 0 then null
-      when error_bound <= max_error then 0
-      when bool_or(error_bound <= max_error) over whole then null
-      -- A threshold that no label reaches has no error rate to go by, unless there are no labels at all.
-      when labelled = 0 and max(labelled) over whole > 0 then null
-      -- New labels fall on all decisions alike, and only those at or above the threshold count towards its bound.
-      else ceil(
-        labels_to_prove(errors, labelled, max_error)::float8 * max(automated) over whole / automated
-      )::bigint
-    end as more_labels
-    from thresholds(question, since, until, projects, model)
-    window whole as (partition by project, question_id, model_served)
-  ) candidates
-  order by project, question_id, model_served, more_labels, automated desc, threshold desc;
+  select project, question_id, model_served, verdict, threshold, automated_share, error_bound, more_labels
+  from best_thresholds(question, to_jsonb(max_error), since, until, projects, model);
 end;
-comment on function best_threshold is 'The threshold that automates most within max_error; else the one that needs fewest more labels; else out_of_reach.';
+comment on function best_threshold is 'The threshold that automates most while its error is within max_error with 95% confidence, or why there is none yet.';

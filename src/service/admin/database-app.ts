@@ -3,6 +3,7 @@ import { type AdminEnv, authenticate } from "../../api/auth.js";
 import { answerErrors } from "../../api/errors.js";
 import { openApiDocument } from "../../api/openapi.js";
 import { outcomesRoutes } from "../../api/outcomes.js";
+import { samplesRoutes } from "../../api/samples.js";
 import type { Config } from "../../config/types.js";
 import type { Log } from "../../log.js";
 import { pageRoutes } from "../../page/routes.js";
@@ -21,6 +22,7 @@ export function databaseApp(parts: DatabaseAppParts): Hono<AdminEnv> {
   app.use(authenticate(parts.currentConfig));
   app.get("/openapi.json", (context) => context.json(openApiDocument));
   app.route("/", outcomesRoutes(parts.database, parts.currentConfig));
+  app.route("/", samplesRoutes(parts.database));
   app.route("/", pageRoutes(parts));
   return answerErrors(app, parts);
 }

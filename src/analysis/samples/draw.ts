@@ -1,0 +1,91 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { ByAnswer } from "../../config/types.js";
+import type { Transaction } from "../../store/connection/database.js";
+import { noSuchQuestion } from "../report/no-such-question.js";
+import type { OfQuestion, Section } from "../scope.js";
+import { type StatisticRow, statistic } from "../statistics.js";
+import { sectionOf } from "../thresholds/by-section.js";
+import { findAnswers } from "../thresholds/named-answers.js";
+import { type Drawn, planDraw } from "./plan.js";
+import { draws } from "./tables.js";
+
+export interface DrawScope extends Omit<OfQuestion, "until"> {
+  max_error?: ByAnswer;
+  /** A candidate model: only its disagreements are drawn. */
+  against?: string;
+}
+
+/** A scope narrowed to the one section that it draws from. */
+export type Source = DrawScope & { section: Section; start: string | null };
+
+/** How far a draw looks ahead for decisions that help, such as those with a rare answer. */
+const MAX_RESERVE = 30_000;
+
+/** Finds the section that served last, and keeps other draws and erasures away until the transaction ends. */
+export async function openSource(tx: Transaction, scope: DrawScope): Promise<Source> {
+  const { question, projects, model, against } = scope;
+  const [found] = await statistic(tx, "serving_section", { question, projects, model, candidate: against });
+  if (!found) throw await noSuchQuestion(tx, question, projects);
+  await tx.execute(sql`select lock_records(exclusive => false), lock_draws(${found.project})`);
+  const start = scope.since === undefined ? null : new Date(scope.since).toISOString();
+  return {
+    ...scope,
+    projects: [found.project],
+    model: found.model_served ?? undefined,
+    section: sectionOf(found),
+    start,
+  };
+}
+
+export function figuresOf({ question, since, projects, model }: Source): OfQuestion {
+  return { question, since, projects, model };
+}
+
+/** The rows of `section_draws` or `draw_states` for a source. */
+export function drawsOf(routine: "section_draws" | "draw_states", source: Source): SQL {
+  const { question, start, model, against, section } = source;
+  return sql`${sql.identifier(routine)}(${question}, ${start}, null, array[${section.project}], ${model ?? null}, ${against ?? null}) d
+    where section = ${section.section}`;
+}
+
+/** Asks for the labels of up to `size` more decisions. */
+export async function drawMore(tx: Transaction, source: Source, size: number): Promise<void> {
+  const { question, start, against = null, section } = source;
+  const tests = await testsOf(tx, source);
+  // A reserve suits only the period that it was drawn from.
+  const dropReserve = sql`select drop_reserve(${question}, ${section.section}, ${against}, ${start !== null})`;
+  await tx.execute(dropReserve);
+
+  let order = await readOrder(tx, source);
+  let plan = planDraw(order, size, tests);
+  for (let step = 3 * size + 50; plan.ranOut; step *= 5) {
+    const reserve = order.length - 1 - order.findLastIndex((drawn) => drawn.is_asked);
+    const wanted = Math.min(step, MAX_RESERVE - reserve);
+    if (wanted <= 0) break;
+    const [row] = await tx.execute<{ added: number }>(
+      sql`select added::integer from extend_order(${question}, ${section.section}, ${wanted}, ${start}, ${against})`,
+    );
+    order = await readOrder(tx, source);
+    plan = planDraw(order, size, tests);
+    if (!row || row.added < wanted || wanted < step) break;
+  }
+  await tx
+    .update(draws)
+    .set({ asked_at: sql`statement_timestamp()` })
+    .where(sql`place = any (${`{${plan.places}}`}::bigint[])`);
+  if (start !== null) await tx.execute(dropReserve);
+}
+
+async function testsOf(tx: Transaction, source: Source): Promise<StatisticRow<"threshold_tests">[] | undefined> {
+  const { max_error: limits, against, section } = source;
+  if (limits === undefined || against !== undefined) return undefined;
+  if (typeof limits !== "number") await findAnswers(tx, source, Object.keys(limits));
+  const tests = await statistic(tx, "threshold_tests", { ...figuresOf(source), limits });
+  return tests.filter((test) => test.section === section.section);
+}
+
+function readOrder(tx: Transaction, source: Source): Promise<Drawn[]> {
+  return tx.execute<Drawn>(sql`
+    select place::float8, probability, answer_index, is_asked, is_open, label_index is not null as is_labelled
+    from ${drawsOf("draw_states", source)} and not is_audit and scope = ${source.question} order by d.place`);
+}

@@ -1,0 +1,140 @@
+-- Which labels are random, and of which decisions. docs/statistics.md gives the reasons.
+--
+-- A label's floor is the lowest bin of probability from which it is part of a random sample. floor_all is for a
+-- sample of all answers together, and floor_own for a sample of the label's own answer.
+
+create or replace function audit_floor(threshold float8) returns integer immutable parallel safe
+return coalesce(
+  probability_bin(threshold) + (bin_floor(probability_bin(threshold)) < threshold)::integer,
+  cardinality(probability_edges())
+);
+comment on function audit_floor is 'The lowest bin that lies wholly at or above a gate''s threshold. Without one, past the last bin.';
+
+create or replace function section_draws(
+  question text, since timestamptz, until timestamptz, projects text[], model text, candidate text default null
+) returns table (
+  section uuid, decision_id uuid, place bigint, ts timestamptz, probability float8, answer_index integer,
+  is_audit boolean, scope text, own_threshold float8, all_threshold float8, asked_at timestamptz, skipped boolean,
+  label_index integer
+) language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
+set work_mem = '64MB' as $$
+#variable_conflict use_column
+declare
+  p record := period(since, until, null);
+  pool_ids uuid[];
+  series_ids bigint[];
+begin
+  select array_agg(pool_id), array_agg(series_id) into pool_ids, series_ids from question_parts(question, projects, model);
+  return query
+  with found as materialized (
+    select case when s.pool_id = any (pool_ids) then s.pool_id::text else d.series_id::text end as part,
+      decision_id, d.place, d.ts, d.probability, d.answer_index, is_audit, scope, drawn_from, own_threshold, all_threshold,
+      asked_at, skipped, label_index
+    from draws d join series s using (series_id) left join labels using (decision_id)
+    where (s.pool_id = any (pool_ids) or d.series_id = any (series_ids))
+      and d.ts >= p.since and d.ts < p.until and against is not distinct from candidate
+  ), volumes as materialized (
+    select section, decisions from section_volumes(question, since, until, projects, model)
+  )
+  select section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
+    asked_at, skipped, label_index
+  from found join question_parts(question, projects, model) parts on coalesce(pool_id::text, series_id::text) = part
+  where (scope in (question, question_name, question_id) or scope like '%*%')
+    -- An old sample of what is now a small part of the traffic says little about the rest.
+    and case when is_audit or ts > now() - interval '30 days' then true
+      else 10 * drawn_from >= (select decisions from volumes v where v.section = parts.section) end;
+end $$;
+comment on function section_draws is 'The draws and audits that speak for each section, with their labels. With a candidate, those drawn against it.';
+
+create or replace function draw_states(
+  question text, since timestamptz, until timestamptz, projects text[], model text, candidate text default null
+) returns table (
+  section uuid, decision_id uuid, place bigint, ts timestamptz, probability float8, answer_index integer,
+  is_audit boolean, scope text, is_asked boolean, label_index integer, is_open boolean, is_reached boolean,
+  floor_all integer, floor_own integer
+) stable set jit = off set work_mem = '64MB'
+begin atomic
+  with drawn as materialized (
+    select section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
+      asked_at, label_index, probability_bin(probability) as bin, label_index is not null or skipped as is_answered
+    from section_draws(question, since, until, projects, model, candidate)
+  ), last_answers as materialized (
+    select section, is_audit, scope, max(place) filter (where is_answered) as last_answer from drawn group by 1, 2, 3
+  ), leads as (
+    select section, is_audit, scope, asked_at, place,
+      sum(case when is_answered then 1 else -1 end) over (partition by section, is_audit, scope order by asked_at, place) as lead
+    from drawn join last_answers using (section, is_audit, scope) where asked_at is not null and place <= last_answer
+  ), frontiers as materialized (
+    -- People have got as far as the point where the answered ones most outnumber the unanswered.
+    select distinct on (section, is_audit, scope) section, is_audit, scope, asked_at as frontier_at, place as frontier
+    from leads where lead >= 0 order by section, is_audit, scope, lead desc, asked_at desc, place desc
+  ), started as (
+    select section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
+      asked_at, label_index, bin, is_answered, coalesce((asked_at, place) <= (frontier_at, frontier), false) as is_reached
+    from drawn join last_answers using (section, is_audit, scope) left join frontiers using (section, is_audit, scope)
+    where place <= last_answer
+  )
+  -- An open decision ends the sample of every threshold that would automate it.
+  select section, decision_id, place, ts, probability, answer_index, is_audit, scope, asked_at is not null, label_index,
+    not (is_answered or is_reached), is_reached,
+    greatest(case when is_audit then audit_floor(all_threshold) else 0 end,
+      max(bin + 1) filter (where not (is_answered or is_reached)) over (partition by section, is_audit, scope order by place)),
+    greatest(case when is_audit then audit_floor(own_threshold) else 0 end,
+      max(bin + 1) filter (where not (is_answered or is_reached)) over (partition by section, is_audit, scope, answer_index order by place))
+  from started
+  union all
+  select section, decision_id, place, ts, probability, answer_index, is_audit, scope, asked_at is not null, null, true, false, null, null
+  from drawn join last_answers using (section, is_audit, scope) where place > coalesce(last_answer, 0) and not is_audit;
+end;
+comment on function draw_states is 'Each draw is labelled, open (nobody has come to it), or else a gap. Audits after the last answered one are left out.';
+
+create or replace function against_draws(
+  question text, candidate text, since timestamptz, until timestamptz, projects text[], model text
+) returns table (section uuid, decision_id uuid, place bigint, label_index integer) stable
+begin atomic
+  select distinct on (decision_id) section, decision_id, place, label_index
+  from draw_states(question, since, until, projects, model, candidate) where floor_all = 0;
+end;
+comment on function against_draws is 'A random sample of the disagreements with a candidate, as far as people have got. A null label is a gap.';
+
+create or replace function random_labels(question text, since timestamptz, until timestamptz, projects text[], model text)
+returns table (
+  section uuid, decision_id uuid, place bigint, ts timestamptz, probability float8, answer_index integer,
+  label_index integer, brier float8, log_loss float8, floor_all integer, floor_own integer, uniform boolean
+) stable set jit = off set work_mem = '64MB' set enable_nestloop = off
+begin atomic
+  with received as materialized (
+    select section, decision_id, ts, probability, answer_index, label_index, brier, log_loss, random
+    from section_labels(question, since, until, projects, model)
+  ), complete as materialized (
+    select section from (select section, count(*) as labelled from received group by section) counts
+    join section_volumes(question, since, until, projects, model) using (section) where labelled >= answered
+  ), drawn as materialized (
+    select section, decision_id, place, ts, probability, answer_index, is_audit, is_asked, label_index, is_open, is_reached,
+      floor_all, floor_own
+    from draw_states(question, since, until, projects, model)
+  ), picked as materialized (
+    -- Calling its label random does not widen what a decision was drawn from.
+    select decision_id from drawn where is_audit and is_reached
+    union
+    select decision_id from draws
+    where decision_id = any (array(select decision_id from received where random)) and asked_at is not null and not is_audit
+  ), declared as materialized (
+    select section, decision_id, ts, probability, answer_index, label_index, brier, log_loss
+    from received left join picked p using (decision_id)
+    where section in (select section from complete) or random and p.decision_id is null
+  ), sampled as (
+    select section, decision_id, min(place) filter (where not is_audit) as place, ts, probability, answer_index, label_index,
+      min(floor_all) as floor_all, min(floor_own) as floor_own
+    from drawn d
+    where not is_open and floor_own <= probability_bin(probability)
+      and not exists (select from declared l where l.decision_id = d.decision_id)
+    group by section, decision_id, ts, probability, answer_index, label_index
+  )
+  select section, decision_id, null, ts, probability, answer_index, label_index, brier, log_loss, 0, 0, true from declared
+  union all
+  select section, decision_id, place, s.ts, s.probability, s.answer_index, s.label_index, brier, log_loss, floor_all, floor_own,
+    floor_all = 0
+  from sampled s left join received using (section, decision_id);
+end;
+comment on function random_labels is 'The labels that may give an estimate or a bound, and the gaps among them (null label). Only a draw has a place.';

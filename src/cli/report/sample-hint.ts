@@ -1,0 +1,37 @@
+import type { SectionReport } from "../../analysis/report/report.js";
+import type { Goal } from "../../analysis/thresholds/goal.js";
+import type { ByAnswer } from "../../config/types.js";
+
+/** The options of the report that a sample for it must repeat. */
+export interface Asked {
+  goal?: Goal;
+  from?: string;
+}
+
+/** The command that draws labels for exactly this section. */
+export function sampleCommandFor(section: SectionReport, size: number, { goal, from }: Asked): string {
+  const { question_name, question_id, project, model_served, version } = section;
+  // A name alone draws from the wording that was asked last, which need not be this one.
+  const question = question_name && (question_id.startsWith("p_") || version?.is_only) ? question_name : question_id;
+  const options = {
+    size: String(size),
+    "max-error": goal && "max_error" in goal ? limitText(goal.max_error) : undefined,
+    model: model_served,
+    project,
+    from,
+  };
+  const flags = Object.entries(options).flatMap(([name, value]) => (value ? `--${name} ${quoted(value)}` : []));
+  const words = question.startsWith("-") ? [...flags, "--", quoted(question)] : [quoted(question), ...flags];
+  return `decilog sample ${words.join(" ")}`;
+}
+
+function limitText(limit: ByAnswer): string {
+  if (typeof limit === "number") return String(limit);
+  return Object.entries(limit)
+    .map(([answer, share]) => `${answer}=${share}`)
+    .join(",");
+}
+
+function quoted(word: string): string {
+  return /^[\w.,:=@/+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
