@@ -56,7 +56,7 @@ test("the image's environment refuses the embedded database", async () => {
 });
 
 test.runIf(hasComposePostgres)(
-  "with Compose's roles and config, decilog migrates, answers to its name and is healthy",
+  "with Compose's roles and config, decilog migrates, answers to its name, reloads and is healthy",
   async () => {
     const postgres = await startComposePostgres();
     onTestFinished(() => postgres.close());
@@ -74,6 +74,12 @@ test.runIf(hasComposePostgres)(
 
     const statusAs = async (host) => (await request(`${decilog.adminUrl}/metrics`, { headers: { host } })).statusCode;
     expect([await statusAs("decilog:8801"), await statusAs("elsewhere:8801")]).toEqual([200, 403]);
+
+    // In the container, decilog is process 1.
+    const [, reload] = /^docker compose exec decilog sh -c '(.*) 1'$/m.exec(readFileSync("docs/docker.md", "utf8"));
+    decilog.writeConfig({ admin_listen, auth: "none", allowed_hosts: ["elsewhere"] });
+    await run("sh", ["-c", `${reload} ${decilog.pid}`]);
+    await expect.poll(() => statusAs("elsewhere:8801")).toBe(200);
 
     const [, ...probe] = JSON.parse(instruction("HEALTHCHECK").split("CMD ")[1]);
     const health = () =>
