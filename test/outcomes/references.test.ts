@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import { withHiddenWording } from "../../src/record/hidden-wording.js";
+import { erase } from "../../src/store/erasure/erase.js";
 import { call, choice, FRAUD, noul, seeded, TEAM, URGENCY, write } from "../sql/calls.js";
 import { useDatabase } from "../sql/databases.js";
 
@@ -47,6 +48,41 @@ test("a new model takes an old label only for the same state, and leaves the old
   expect(await db.column("select is_random from labels order by decision_id")).toEqual([true, false]);
   await send(label(false, 25));
   expect(await labels()).toEqual(["true", "true", "false"]);
+});
+
+test("among the many calls of one customer, a label finds its question however far away", async () => {
+  const other = noul("other");
+  await write(
+    db,
+    upTo(700).map((second) => message(second, {}, [150, 450].includes(second) ? FRAUD : other)),
+  );
+  await send(label(true, 440));
+  await send(label(false, 690));
+  await send(label(false, -10, { question: FRAUD.id }), label(true, 300.5, { question: "other" }));
+  expect(
+    await db.column(`select extract(epoch from ts - '${at(0)}')::integer || outcome from answers
+    where outcome is not null order by ts`),
+  ).toEqual(["150true", "300true", "450false"]);
+});
+
+test("an outcome observed before an erasure does not bring back what was erased", async () => {
+  const [erased, kept] = [message(0), message(1, { external_ref: "s" })];
+  await write(db, erased, kept);
+  await erase(db, { externalRef: "r" });
+  const late = [label(true, 5), { decision_id: erased.id(), label: true }, label(true, 5, { decision_id: kept.id() })];
+  expect(await send(...late)).toEqual({ stored: 3, duplicates: 0, rejected: [] });
+  expect(await db.rows("select decision_id, external_ref from outcomes")).toEqual([
+    { decision_id: kept.id(), external_ref: null },
+  ]);
+});
+
+test("a label that expires with its decision does not pass to the next", async () => {
+  await write(db, message(-30 * 86_400), message(0));
+  await send(label(true, -29 * 86_400));
+  await db.run("select expire_weeks_before(now() - interval '14 days')");
+  await write(db, message(10));
+  await db.run("select relabel('{}', '{r}')");
+  expect(await labels()).toEqual([null, null]);
 });
 
 test("the wordings of a dynamic question count as one", async () => {

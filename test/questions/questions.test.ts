@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
+import { erase } from "../../src/store/erasure/erase.js";
 import { call, choice, DAY, HOUR, noul, score, write } from "../sql/calls.js";
 import { useDatabase } from "../sql/databases.js";
 
@@ -157,6 +158,20 @@ test("each version says what changed", async () => {
     'option "billing" removed; options reordered',
     "type changed from choice to score",
   ]);
+});
+
+test("erasure takes decisions out of their pool, and the pool and its names go with the last", async () => {
+  const items = (index) => upTo(2).map((item) => noul(`secret_${item}`, word(10 * index + item)));
+  await write(
+    db,
+    upTo(30).map((index) => ask(items(index), { external_ref: index < 10 ? "a" : "b" })),
+  );
+  await erase(db, { externalRef: "a" });
+  expect(await sections()).toEqual(["secret_* p 40"]);
+  await expectPoolsRight();
+  await erase(db, { externalRef: "b" });
+  expect(await db.dump()).not.toContain("secret");
+  expect(await db.count("pool_hours")).toBe(0);
 });
 
 test("writers that race to pool a question lose nothing", async () => {

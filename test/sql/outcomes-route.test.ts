@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { Hono } from "hono";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { createOutcomeQueue } from "../../src/analysis/outcomes/outcome-queue.js";
 import { authenticate } from "../../src/api/auth.js";
 import { errorReply } from "../../src/api/errors.js";
 import { outcomesRoutes } from "../../src/api/outcomes.js";
@@ -42,6 +43,28 @@ test("one outcome or a thousand are committed to the key's project", async () =>
   expect(await post(outcome())).toMatchObject({ status: 200, body: { stored: 1, duplicates: 0, rejected: [] } });
   expect(await post(batch(1000))).toMatchObject({ status: 200, body: { stored: 999, duplicates: 1 } });
   expect(await db.count("outcomes where project = 'bank'")).toBe(1000);
+});
+
+test("requests that share a commit each get their own reply, in their order", async () => {
+  const transaction = vi.fn(db.transaction);
+  const store = createOutcomeQueue({ transaction }, () => config);
+  const lists = [[outcome(0)], [{}, outcome(0)], batch(1000).outcomes, [{ ...outcome(0), label: false }], [outcome(0)]];
+  expect(await Promise.all(lists.map((sent) => store("bank", sent)))).toMatchObject([
+    { stored: 1, duplicates: 0, rejected: [] },
+    { stored: 0, duplicates: 1, rejected: [{ index: 0 }] },
+    { stored: 999, duplicates: 1 },
+    { stored: 1 },
+    { stored: 1 },
+  ]);
+  expect(transaction).toHaveBeenCalledTimes(3);
+});
+
+test("an outcome that the database refuses fails only its own request", async () => {
+  await db.run("alter table outcomes add constraint picky check (external_ref <> 'r1')");
+  const store = createOutcomeQueue(db, () => config);
+  const results = await Promise.allSettled([0, 1, 2].map((index) => store("bank", [outcome(index)])));
+  await db.run("alter table outcomes drop constraint picky");
+  expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
 });
 
 test("an outcome with a misspelt field is rejected by name, and its neighbour is stored", async () => {

@@ -18,8 +18,11 @@ begin
 end $$;
 comment on function labellable_decisions is 'What labelling needs to know of these decisions.';
 
-create type sought_question as (project text, external_ref text, question text, since timestamptz);
-create type asking_call as (request_id uuid, ts timestamptz, question_count integer, project text, question text);
+-- Calls before `since` are of no interest. Of those before `first` or after `last`, only the nearest hundred are.
+create type sought_question as (
+  project text, external_ref text, question text, since timestamptz, first timestamptz, last timestamptz
+);
+create type asking_call as (request_id uuid, ts timestamptz, project text, question text);
 
 create or replace function calls_with_references(sought sought_question[], only_ids uuid[]) returns asking_call[]
 language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan as $$
@@ -30,12 +33,19 @@ declare
 begin
   return array(
     with calls as materialized (
-      select request_id, ts, question_count, project, external_ref from request_rows
+      select request_id, ts, project, external_ref from request_rows
       where (external_ref = any (unbounded) or external_ref = any (bounded) and ts >= earliest)
         and delivered and question_count > 0 and (only_ids is null or request_id = any (only_ids))
     )
-    select distinct row(request_id, ts, question_count, project, question)::asking_call
-    from calls join unnest(sought) using (project, external_ref) where ts >= since
+    select distinct row(request_id, ts, project, question)::asking_call
+    from (
+      select request_id, ts, project, question, side,
+        row_number() over (partition by project, external_ref, question, side order by side * extract(epoch from ts)) as distance
+      from calls join unnest(sought) using (project, external_ref),
+        lateral (select case when ts < first then -1 when ts > last then 1 else 0 end) s (side)
+      where ts >= since
+    ) placed
+    where side = 0 or distance <= 100
   );
 end $$;
 comment on function calls_with_references is 'The delivered calls with these references, each with the question sought in it.';
@@ -115,27 +125,47 @@ comment on function decisions_sought is 'The decisions that have one of these re
 
 -- The latest outcome of a reference and question has already found the latest decisions up to its own time. So the
 -- next one starts from those, and a reference that thousands of calls share costs no more than a new one.
-create or replace function candidates_for(incoming outcomes[]) returns labellable[]
+create or replace function candidates_for(incoming outcomes[], only_near boolean) returns labellable[]
 language plpgsql stable set search_path = decilog as $$
 declare
-  found record;
+  known record;
 begin
-  select coalesce(array_agg(row(project, external_ref, question, coalesce(latest.observed_at, '-infinity'))::sought_question), '{}') as sought,
-    string_agg(nullif(array_to_string(latest.reached, ','), ''), ',') as reached
-  into found
+  select string_agg(nullif(array_to_string(latest.reached, ','), ''), ',') as reached,
+    coalesce(array_agg(row(project, external_ref, question, coalesce(latest.observed_at, '-infinity'),
+      case when only_near and latest.observed_at is null then first end, case when only_near then last end
+    )::sought_question), '{}') as sought
+  into known
   from (
-    select project, external_ref, question, min(observed_at) as earliest from unnest(incoming)
+    select project, external_ref, question, min(observed_at) as first, max(observed_at) as last from unnest(incoming)
     where decision_id is null group by project, external_ref, question
   ) i
   left join lateral (
     select observed_at, reached from outcomes o
     where (o.external_ref, o.settled_at) = (i.external_ref, 'infinity') and o.decision_id is null
-      and (o.project || '', o.question) = (i.project, i.question) and o.observed_at <= i.earliest
+      and (o.project || '', o.question) = (i.project, i.question) and o.observed_at <= i.first
     limit 1
   ) latest on true;
   return labellable_decisions(
     array(select decision_id from unnest(incoming) where decision_id is not null)
-      || string_to_array(found.reached, ',')::uuid[] || decisions_sought(found.sought)
+      || string_to_array(known.reached, ',')::uuid[] || decisions_sought(known.sought)
   );
 end $$;
-comment on function candidates_for is 'Every decision that these new outcomes may label.';
+comment on function candidates_for is 'The decisions that these new outcomes may label: all, or those in the calls around them.';
+
+create or replace function find_decisions(inout incoming outcomes[], out candidates labellable[])
+language plpgsql stable set search_path = decilog as $$
+declare
+  lacking outcomes[];
+  further labellable[];
+begin
+  candidates := candidates_for(incoming, only_near => true);
+  incoming := with_reach(incoming, candidates);
+  -- The calls around an outcome may all have asked other questions.
+  lacking := array(select o from unnest(incoming) o where decision_id is null and (ts_of(reached[1]) <= observed_at) is not true);
+  if lacking = '{}' then return; end if;
+  further := candidates_for(lacking, only_near => false);
+  if further = '{}' then return; end if;
+  candidates := array(select distinct on (decision_id) d from unnest(candidates || further) d);
+  incoming := with_reach(incoming, candidates);
+end $$;
+comment on function find_decisions is 'New outcomes with their reach, and the decisions that they name or reach.';

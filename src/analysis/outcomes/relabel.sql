@@ -26,7 +26,7 @@ declare
 begin
   if pending = '{}' then return; end if;
   candidates := labellable_decisions(array(select distinct unnest(reached) from unnest(pending)) || decisions_sought(
-    array(select distinct row(project, external_ref, question, since)::sought_question from unnest(pending)), only_ids
+    array(select distinct row(project, external_ref, question, since, null, null)::sought_question from unnest(pending)), only_ids
   ));
   pending := with_reach(pending, candidates);
   left_behind := save_reach(pending);

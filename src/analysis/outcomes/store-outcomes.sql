@@ -86,7 +86,7 @@ set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off as
 declare
   first_arrival bigint;
   incoming outcomes[];
-  candidates labellable[];
+  placed record;
   judged record;
 begin
   perform lock_records(exclusive => false), lock_labels();
@@ -94,11 +94,10 @@ begin
   first_arrival := (select min(nextval('outcomes_arrival_seq')) from generate_series(1, jsonb_array_length(sent)));
   incoming := outcomes_in(of_project, sent, first_arrival);
   if exists (select from erasures) then incoming := without_erased_outcomes(incoming); end if;
-  candidates := candidates_for(incoming);
-  incoming := with_reach(incoming, candidates);
+  placed := find_decisions(incoming);
 
   with verdicts as materialized (
-    select outcome, verdict, question_id from judge_outcomes(incoming, candidates, repeats_since)
+    select outcome, verdict, question_id from judge_outcomes(placed.incoming, placed.candidates, repeats_since)
   ), inserted as (
     insert into outcomes as o (project, outcome_id, decision_id, external_ref, question, label, source, observed_at, arrival,
       content_hash, reached, borrowed)
@@ -111,7 +110,7 @@ begin
     array_agg(verdict) as verdicts, array_agg(question_id) as question_ids
   into judged from verdicts where verdict not in ('stored', 'restored');
 
-  perform offer_labels(judged.stored, candidates);
+  perform offer_labels(judged.stored, placed.candidates);
   perform settle_outcomes(array(select external_ref from unnest(judged.stored) where decision_id is null));
   return query
   select index::integer, verdict, (select definition from questions q where q.question_id = j.question_id and verdict = 'misfit')
