@@ -46,7 +46,11 @@ async function compare(rig, names) {
 
       const peakOf = (name) => contenders.filter((own) => own.name === name).map(({ pid }) => memoryMib(pid, "VmHWM"));
       const perRow = valuesOf(decilog, "databaseCpu").map((cpu) => cpu / shape.rows);
-      const postgres = [spread(perRow, times), spread(ratios(decilog, release, "databaseCpu"), times)];
+      // Under a few thousand rows a round, Postgres uses too few ticks of the clock to be measured.
+      const isMeasured = decilog.every(({ calls }) => calls * shape.rows > 5000);
+      const postgres = [perRow, ratios(decilog, release, "databaseCpu")].map((values) =>
+        spread(isMeasured ? values : [], times),
+      );
       otherRows.push([name, ...postgres, peakOf("decilog"), peakOf(RELEASE), await rowsOf(contenders[0])]);
     });
   }

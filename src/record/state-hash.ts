@@ -1,8 +1,9 @@
 import { createHmac } from "node:crypto";
-import { Batches } from "../formats/body/batches.js";
 import type { Budget } from "../formats/body/byte-copy.js";
+import { afterSpace, LETTER_N, PIECE_BYTES } from "../formats/body/json-bytes.js";
 import { Outline } from "../formats/body/outline.js";
 import type { Plan } from "../formats/body/plans.js";
+import { Skipper } from "../formats/body/skipper.js";
 import type { Json } from "../formats/json.js";
 import type { OrderedHash } from "./state-stream/ordered-hash.js";
 import type { PagePool } from "./state-stream/page-pool.js";
@@ -24,40 +25,55 @@ export function pathOfState(standIn: Json): string {
   return typeof standIn === "string" ? standIn : "input";
 }
 
+/** Undefined unless just one state lies between the two places, and it has a hash. */
+export function hashBetween(
+  body: Buffer,
+  start: number,
+  end: number,
+  key: Uint8Array,
+  pool: PagePool,
+): string | undefined {
+  if (body[afterSpace(body, start)] === LETTER_N) return undefined;
+  const state = new StateHasher(key, pool);
+  // Only the byte after a number shows that it has ended.
+  for (let at = start; at <= end; at += PIECE_BYTES) {
+    if (state.take(body.subarray(at, Math.min(at + PIECE_BYTES, end + 1)), 0) !== -1) break;
+  }
+  if (state.length !== end - start) state.hash.lose();
+  return state.hash.digest();
+}
+
 /** A request's outline, and the hash of each member that may turn out to be its state. */
 export class HashedOutline {
   readonly outline: Outline;
-  private readonly batches = new Batches();
-  private readonly hashes = new Map<string, OrderedHash>();
+  private readonly states: { path: string; start: number; hasher: StateHasher }[] = [];
 
   /** With no key, states are only skipped. */
   constructor(plan: Plan, key: Uint8Array | undefined, { budget, pool }: ReadingMemory) {
-    this.outline = new Outline(plan, budget, key && ((path) => this.openState(path, new StateHasher(key, pool))));
-  }
-
-  write(chunk: Buffer): void {
-    const batch = this.batches.add(chunk);
-    if (batch) this.outline.write(batch);
-  }
-
-  end(): Buffer {
-    this.outline.write(this.batches.rest());
-    return this.outline.end();
+    this.outline = new Outline(plan, budget, (path, start) => {
+      if (!key) return new Skipper();
+      const hasher = new StateHasher(key, pool);
+      this.states.push({ path, start, hasher });
+      return hasher;
+    });
   }
 
   /** Undefined for a request that carries an image. */
   hashAt(path: string): OrderedHash | undefined {
-    return this.outline.holdsDataUrl ? undefined : (this.hashes.get(path) ?? this.hashes.get(`request.${path}`));
+    if (this.outline.holdsDataUrl) return undefined;
+    const lastAt = (wanted: string): StateHasher | undefined =>
+      this.states.findLast((state) => state.path === wanted)?.hasher;
+    return (lastAt(path) ?? lastAt(`request.${path}`))?.hash;
+  }
+
+  /** Where in the body it starts and ends. */
+  spanOfOnlyState(): [start: number, end: number] | undefined {
+    const [state, other] = this.states;
+    return state && !other ? [state.start, state.start + state.hasher.length] : undefined;
   }
 
   release(): void {
     this.outline.release();
-    for (const hash of this.hashes.values()) hash.lose();
-  }
-
-  private openState(path: string, state: StateHasher): StateHasher {
-    this.hashes.get(path)?.lose();
-    this.hashes.set(path, state.hash);
-    return state;
+    for (const { hasher } of this.states) hasher.hash.lose();
   }
 }

@@ -95,6 +95,23 @@ describe("a request", () => {
     expect(hidden.questions[0].identity.json).not.toContain("urgent");
   });
 
+  test("that fits between the two ends of a recent one reads as it would alone", async () => {
+    await read(REQUEST_JOB, ASK);
+    const states = [
+      "12",
+      " null",
+      '{"b":[1],"a":2} ',
+      '"a","model":"other"',
+      '1,"state":2',
+      '"data:;base64,AA"',
+      '"open',
+      `"${"x".repeat(150_000)}"`,
+    ];
+    for (const body of states.map((state) => ASK.replace('"The parcel is late."', state))) {
+      expect(await read(REQUEST_JOB, body)).toEqual(await readWhole(REQUEST_JOB, Buffer.from(body)));
+    }
+  });
+
   test("has one hash for one state, wherever its dialect puts it", async () => {
     const { questions } = JSON.parse(ASK);
     const state = { state: "CA", zip: "9".repeat(200_000) };

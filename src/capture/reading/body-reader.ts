@@ -1,3 +1,4 @@
+import { SMALL_BYTES } from "../../formats/body/batches.js";
 import { Budget } from "../../formats/body/byte-copy.js";
 import type { ThrottledLog } from "../../log.js";
 import { createIdentifier } from "../../record/definition.js";
@@ -9,8 +10,6 @@ import { WorkerLane } from "./worker-lane.js";
 
 /** Of `copy_max_mb`. States can give way, and what has the rest cannot. */
 const STATES_SHARE = 0.25;
-/** About 2,000 questions, which take a few milliseconds. */
-const CALL_INLINE_BYTES = 192 * 1024;
 const EXCHANGE_INLINE_BYTES = 16 * 1024;
 /** Larger bodies queue apart, so that they do not hold up the middling ones. */
 const MIDDLING_BYTES = 1024 * 1024;
@@ -37,7 +36,7 @@ export class BodyReader {
       ...shared,
       budget,
       thread: {
-        aboveBytes: CALL_INLINE_BYTES,
+        aboveBytes: SMALL_BYTES,
         read: (job, bytes) => (bytes.length > MIDDLING_BYTES ? large : middling).read(job, bytes),
       },
     };

@@ -27,7 +27,7 @@ export class ExchangeContent implements Content<ExchangeJob> {
   }
 
   write(bytes: Buffer): void {
-    this.json.write(bytes);
+    this.json.outline.write(bytes);
   }
 
   result(): JobResult<ExchangeJob> {
@@ -53,13 +53,13 @@ export class ExchangeContent implements Content<ExchangeJob> {
   private parse(field: "request" | "response", text: string): JsonDocument {
     const json = new HashedOutline(field === "request" ? REQUEST : POSTED_REPLY, this.job.stateKey, this.tools);
     if (field === "request") this.request = json;
-    json.write(Buffer.from(text));
+    json.outline.write(Buffer.from(text));
     return documentOf(json);
   }
 }
 
 function documentOf(json: HashedOutline): JsonDocument {
-  const bytes = json.end();
+  const bytes = json.outline.end();
   const { gap, firstByte } = json.outline;
   const document = gap ? undefined : parseDocument(bytes);
   if (document) return document;

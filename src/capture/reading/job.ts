@@ -50,7 +50,7 @@ export type JobResult<J extends Job = Job> = Summaries[J["kind"]] | Unrecorded;
 /** What the readings on one thread share. */
 export interface Tools extends ReadingMemory {
   identifier: Identifier;
-  recent: RecentRequests;
+  recent?: RecentRequests;
   /** Absent on a thread that keeps no call waiting, which does everything itself. */
   thread?: {
     /** Parsing or decoding more than this at once would stall the other calls. */

@@ -4,14 +4,12 @@ import { createIdentifier } from "../../record/definition.js";
 import { PagePool } from "../../record/state-stream/page-pool.js";
 import type { Job, JobResult, Tools } from "./job.js";
 import { Reading } from "./reading.js";
-import { RecentRequests } from "./recent-requests.js";
 
 /** One body at a time needs no bound but its own limit. */
 const tools: Tools = {
   budget: new Budget(Number.POSITIVE_INFINITY),
   pool: new PagePool(Number.POSITIVE_INFINITY),
   identifier: createIdentifier(),
-  recent: new RecentRequests(),
 };
 
 /** Reads a body on this thread, however long that takes. Plain JSON that is not large is read at once. */

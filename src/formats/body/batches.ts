@@ -1,5 +1,5 @@
-/** Up to this a body is read in one go. */
-export const SMALL_BYTES = 64 * 1024;
+/** Up to this a body is read in one go. It is room for about 2,000 questions, which take a few milliseconds. */
+export const SMALL_BYTES = 192 * 1024;
 /** A token that a piece ends in is read again with the next, so tiny pieces would cost quadratic time. */
 const BATCH_BYTES = 16 * 1024;
 
@@ -7,7 +7,7 @@ const BATCH_BYTES = 16 * 1024;
 export class Batches {
   private chunks: Buffer[] = [];
   private waitingBytes = 0;
-  isSmall = true;
+  private isSmall = true;
 
   /** Gives a batch if one is due. */
   add(chunk: Buffer): Buffer | undefined {

@@ -7,6 +7,8 @@ export const OPEN_OBJECT = 0x7b;
 export const CLOSE_OBJECT = 0x7d;
 export const BACKSLASH = 0x5c;
 export const LETTER_D = 0x64;
+/** How `null` begins. */
+export const LETTER_N = 0x6e;
 
 export const IS_SPACE = byteSet(/[ \t\r\n]/);
 /** What a number or a literal is made of, and whatever else would not end one. */

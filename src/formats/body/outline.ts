@@ -5,8 +5,7 @@ import * as bytes from "./json-bytes.js";
 import { type Plan, type Role, WRAPPED_REQUEST } from "./plans.js";
 import { Skipper } from "./skipper.js";
 
-const { QUOTE, COMMA, COLON, OPEN_ARRAY, OPEN_OBJECT, CLOSE_OBJECT, IS_SPACE, PIECE_BYTES } = bytes;
-const LETTER_N = 0x6e;
+const { QUOTE, COMMA, COLON, OPEN_ARRAY, OPEN_OBJECT, CLOSE_OBJECT, LETTER_N, IS_SPACE, PIECE_BYTES } = bytes;
 const IN_BYTE_ORDER_MARK = bytes.byteSet(/[\xef\xbb\xbf]/);
 
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -52,6 +51,7 @@ export class Outline {
   private readonly kept: ByteCopy;
   private readonly levels: Level[] = [];
   private expected: "object" | "first key" | "key" | "colon" | "value" | "separator" | "nothing" = "object";
+  private bytesBefore = 0;
   private values = 0;
   private states = 0;
   private key = "";
@@ -63,7 +63,7 @@ export class Outline {
   constructor(
     private readonly plan: Plan,
     budget: Budget,
-    private readonly openState: (path: string) => bytes.ValueReader = () => new Skipper(),
+    private readonly openState: (path: string, start: number) => bytes.ValueReader = () => new Skipper(),
   ) {
     this.kept = new ByteCopy(budget);
   }
@@ -98,6 +98,7 @@ export class Outline {
       else if (IS_SPACE[piece[at] as number] === 1) at = bytes.afterSpace(piece, at);
       else at = this.readStructure(piece, at);
     }
+    this.bytesBefore += piece.length;
   }
 
   /** Gives where to go on from. */
@@ -128,7 +129,7 @@ export class Outline {
         this.stop(TOO_COMPLEX);
         return at;
       }
-      const state = this.openState(path + this.key);
+      const state = this.openState(path + this.key, this.bytesBefore + at);
       if (this.key !== "input" || this.alsoHashed || !WRAPS_A_REQUEST.test(piece.toString("latin1", at, at + 256))) {
         this.startToken(state, 0, byte);
         this.keep(Buffer.from(`"${path}${this.key}"`));

@@ -1,4 +1,4 @@
-import { createHmac, type Hmac } from "node:crypto";
+import { StateHmac } from "./hmac.js";
 import { bytesIn, detach, drain, LongObject, OutOfOrder, type Part } from "./long-object.js";
 import { ALWAYS_HELD_BYTES, type Holder, type PagePool } from "./page-pool.js";
 
@@ -11,7 +11,7 @@ const BYTES_A_STEP = 1024 * 1024;
 export class OrderedHash implements Holder {
   heldBytes = 0;
   /** Absent once the hash is lost. */
-  private hmac?: Hmac;
+  private hmac?: StateHmac;
   private root: Part[] = [];
   private open: LongObject[] = [];
   private draining?: Generator<Buffer>;
@@ -22,7 +22,7 @@ export class OrderedHash implements Holder {
     key: Uint8Array,
     private readonly pool: PagePool,
   ) {
-    this.hmac = createHmac("sha256", key);
+    this.hmac = new StateHmac(key);
   }
 
   get isLost(): boolean {
@@ -77,7 +77,7 @@ export class OrderedHash implements Holder {
   /** Undefined if memory ran short and the keys then came in the wrong order. */
   digest(): string | undefined {
     this.giveWay();
-    return this.hmac?.digest("hex");
+    return this.hmac?.digest();
   }
 
   lose(): void {

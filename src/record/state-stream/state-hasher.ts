@@ -8,6 +8,8 @@ import { CARRY_BYTES, cursor, input, load } from "./workspace.js";
 /** Hashes one state from its JSON bytes as they pass. One that can have no hash is only followed to its end. */
 export class StateHasher implements ValueReader {
   readonly hash: OrderedHash;
+  /** The bytes that it has taken. */
+  length = 0;
   private readonly canonicaliser: Canonicaliser;
   private carry?: Buffer;
   private skipper?: Skipper;
@@ -21,6 +23,12 @@ export class StateHasher implements ValueReader {
   }
 
   take(piece: Buffer, start: number): number {
+    const end = this.read(piece, start);
+    this.length += (end === -1 ? piece.length : end) - start;
+    return end;
+  }
+
+  private read(piece: Buffer, start: number): number {
     if (this.skipper) return this.skipper.take(piece, start);
     this.pool.makeRoom();
     load(this.carry, piece, start);
