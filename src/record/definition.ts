@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { jsonEqual } from "../formats/json.js";
 import type { Definition } from "../formats/types.js";
 import { canonicalJson } from "./canonical.js";
-import { withoutImageParts, withoutImages } from "./images.js";
+import { mayHoldImagePart, withoutImageParts, withoutImages } from "./images.js";
 
 export interface IdentifiedQuestion {
   questionId: string;
@@ -14,7 +14,8 @@ export interface IdentifiedQuestion {
 
 /** Throws a RangeError for a definition that is nested too deep. */
 export function identify(definition: Definition): IdentifiedQuestion {
-  const json = canonicalJson(withoutImageParts(definition), withoutImages);
+  let json = canonicalJson(definition, withoutImages);
+  if (mayHoldImagePart(json)) json = canonicalJson(withoutImageParts(definition), withoutImages);
   return { questionId: `q_${hash("sha256", json).slice(0, 32)}`, json };
 }
 

@@ -1,5 +1,5 @@
 import { DATA_URL } from "../formats/body/data-url.js";
-import { isObject, type Json, someWithin } from "../formats/json.js";
+import { isObject, type Json } from "../formats/json.js";
 
 const IMAGE_REFERENCE = /<image:[0-9a-fA-F]{32}>/g;
 const URL_WITH_QUERY = /\bhttps?:\/\/[^\s"'<>?]+(?:\?[^\s"'<>()]*[^\s"'<>().,;:!?])?/gi;
@@ -21,13 +21,17 @@ function unsigned(url: string): string {
   return IMAGE_FILE.test(address) ? "<image>" : address;
 }
 
+export function mayHoldImagePart(canonicalJson: string): boolean {
+  return /"image_url":|"type":"(?:input_)?image"/.test(canonicalJson);
+}
+
 /** The value with `<image>` in place of the picture in each image part, whatever its URL looks like. */
 export function withoutImageParts(root: Json): Json {
-  return someWithin(root, isImagePart) ? JSON.parse(JSON.stringify(root, withoutPicture)) : root;
+  return JSON.parse(JSON.stringify(root, withoutPicture));
 }
 
 function isImagePart(value: Json): boolean {
-  return isObject(value) && (value.image_url != null || value.type === "image" || value.type === "input_image");
+  return isObject(value) && (value.type === "image" || value.type === "input_image");
 }
 
 function withoutPicture(this: Json, key: string, value: Json): Json {

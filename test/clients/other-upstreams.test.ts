@@ -188,12 +188,16 @@ describe("chat through Reef", () => {
       expect(event.type).toBe("message_start");
       break;
     }
-    expect(await stack.requestOf("left")).toMatchObject({ input_tokens: 17, output_tokens: 1, delivered: false });
+    expect(await stack.requestOf("left")).toMatchObject({
+      input_tokens: 17,
+      output_tokens: 1,
+      cost_usd: null,
+      delivered: false,
+    });
   });
 
-  test("count_tokens is recorded at no cost", async () => {
+  test("count_tokens passes through", async () => {
     expect(await messages("count").countTokens({ model: "big", messages: [user] })).toEqual({ input_tokens: 14 });
-    expect(await stack.requestOf("count")).toMatchObject({ cost_usd: 0 });
   });
 
   test("Reef's own routes and tag headers pass through", async () => {
@@ -255,9 +259,7 @@ describe("Ollaya", () => {
     const response = await post("/ollaya/api/decide", { model: "laya:en", keep_alive: -1 });
     expect(await response.json()).toMatchObject({ answers: {}, done_reason: "load" });
     const metrics = await (await fetch(`${stack.adminUrl}/metrics`)).text();
-    expect(metrics.match(/^decilog_requests_unrecorded_total\{upstream="ollaya".* [1-9]\d*$/gm)).toEqual([
-      'decilog_requests_unrecorded_total{upstream="ollaya",reason="not_a_decision"} 1',
-    ]);
+    expect(metrics.match(/^decilog_requests_unrecorded_total\{upstream="ollaya".* [1-9]\d*$/gm)).toBeNull();
     expect(stack.output()).toBe(logged);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { costOf as costAt } from "../../src/pricing/cost.js";
 import { buildRecord } from "../../src/record/call-record.js";
-import { costOf } from "../../src/record/cost.js";
 import { isRequestId, millisecondOf, mintRequestId } from "../../src/record/ids.js";
 import { readReply, readRequest } from "./reading.js";
 
@@ -100,29 +100,52 @@ describe("multipart", () => {
   });
 
   test("an upload with no request part is no decision", async () => {
-    expect(await readForm((form) => form.append("file", new Blob(["x"]), "a"))).toMatchObject({
-      unrecorded: "not_a_decision",
-    });
+    expect(await readForm((form) => form.append("file", new Blob(["x"]), "a"))).toEqual({});
   });
 });
 
-describe("what is not recorded", () => {
+describe("what a request is taken for, on a systemone upstream", () => {
   test.each([
-    ["", "not_a_decision"],
-    ["GGUF", "not_a_decision"],
-    [{ model: "m", messages: [] }, "not_a_decision"],
-    [{ model: "m", keep_alive: -1 }, "not_a_decision"],
-    ['{"model":', "invalid_json"],
-    [{ input: "s", questions: [{ type: "predicate" }] }, "wrong_format"],
-    [{ context: "s", decisions: { q: { kind: "check" } } }, "wrong_format"],
-  ])("%j is %s", (body, reason) => {
-    expect(readRequest(body).unrecorded).toBe(reason);
+    ["", {}],
+    ["GGUF", {}],
+    [{ model: "m", messages: [] }, { kind: "chat" }],
+    [{ model: "m", keep_alive: -1 }, {}],
+    ['{"model":', { unrecorded: "invalid_json" }],
+    [
+      { input: "s", questions: [{ type: "predicate" }] },
+      { kind: "decision", format: "openai-decisions" },
+    ],
+    [
+      { context: "s", decisions: { q: { kind: "check" } } },
+      { kind: "decision", format: "iryx" },
+    ],
+    [
+      { input: "s", questions: { q: noul } },
+      { kind: "decision", format: "gemini" },
+    ],
+    [
+      { input: asking(), questions: { q: noul } },
+      { kind: "decision", format: "gemini" },
+    ],
+    [
+      { state: "s", questions: { q: { type: "boolean" } } },
+      { kind: "decision", format: "vercel" },
+    ],
+    [{ input: asking() }, { kind: "decision", format: "cloudflare" }],
+    [{ request: asking() }, { kind: "decision", format: "reax" }],
+    [
+      { state: "s", questions: {} },
+      { kind: "decision", format: "systemone" },
+    ],
+  ])("%j is %j", (body, expected) => {
+    const { kind, format, unrecorded } = readRequest(body);
+    expect({ kind, format, unrecorded }).toEqual(expected);
   });
 
   test("65,535 questions are read, and one more is too many", () => {
     const many = (count) => ({ questions: Array(count).fill({ type: "predicate", instructions: "?" }) });
     expect(readRequest(many(65_535), "openai-decisions").questions).toHaveLength(65_535);
-    expect(readRequest(many(65_536), "openai-decisions").unrecorded).toBe("too_many_questions");
+    expect(readRequest(many(65_536), "openai-decisions").unread).toBe("too_many_questions");
   });
 });
 
@@ -139,6 +162,10 @@ describe("answers", () => {
   test.each([
     [[0.5, 0.49], []],
     [[0.5, 0.48], ["bad_sum"]],
+    [[0.5, 0.4], ["bad_sum"]],
+    [[0.6900000000000001, 0.2, 0.1], []],
+    [[...Array(5).fill(0.166), 0.167], []],
+    [Array(6).fill(0.166), ["bad_sum"]],
     [[0.5001, 0.4989], []],
     [[0.5001, 0.4988], ["bad_sum"]],
     [[0.9, ...Array(99).fill(0)], []],
@@ -184,7 +211,7 @@ describe("answers", () => {
       { levels: [{ label: null, description: "low" }, { description: "high" }] },
     ]);
     expect(decisions.map((decision) => decision[4])).toEqual([[1], [1, 0], [0, 1]]);
-    expect(readReply({ state: "s" }, { answers: {} }).unrecorded).toBe("not_a_decision");
+    expect(readReply({ state: "s" }, { answers: {} }).free).toBe(true);
   });
 
   test("REAX v2 is served by the requested model at its manifest", () => {
@@ -209,6 +236,16 @@ describe("records", () => {
     expect(recordOf(asking({ model: null }), { model: "s" })).toMatchObject({ model_requested: "s", model_alias: "" });
   });
 
+  test("a name is stored as it was sent, while its wording is one question however it is composed", () => {
+    const [composed, decomposed] = ["NFC", "NFD"].map((form) => {
+      const name = "café".normalize(form);
+      const request = { questions: { [name]: { type: "noul", instructions: name } } };
+      return recordOf(request, { answers: { [name]: { noul: 1 } } }).decisions[0];
+    });
+    expect([composed[2], decomposed[2]]).toEqual(["caf\u00e9", "cafe\u0301"]);
+    expect(composed[1]).toBe(decomposed[1]);
+  });
+
   test("names are cut between characters", () => {
     const name = "📦".repeat(300);
     const record = recordOf({ model: name, questions: { [name]: noul } }, { answers: { [name]: { noul: 1 } } });
@@ -224,6 +261,7 @@ describe("records", () => {
 
 describe("cost", () => {
   const table = (price) => new Map([["m", price]]);
+  const costOf = (call, project, upstream) => costAt(call, { prices: project }, { prices: upstream }, Date.now());
   const call = { model_served: "m", input_tokens: 1e6, cached_tokens: 5e5, output_tokens: 1e6 };
 
   test("comes from the project, then the report, then the upstream", () => {
@@ -266,7 +304,7 @@ describe("chat", () => {
     });
   });
 
-  test("count_tokens costs nothing and uses no tokens", () => {
-    expect(readReply(request, { input_tokens: 12 }, "chat").usage).toEqual({ reported_cost_usd: 0 });
+  test("a count of tokens is free at any path", () => {
+    expect(readReply(request, { input_tokens: 12 }, "chat").free).toBe(true);
   });
 });

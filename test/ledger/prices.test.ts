@@ -53,7 +53,10 @@ test("every spelling of text tokens that the library knows under `usage` is read
         parent[steps.at(-1)] = COUNTS[dest];
       }
       if (Object.keys(usage).length === 0) continue;
-      const theirs = extractUsage(provider, { model: "m", usage }, api_flavor).usage;
+      const extractors = [
+        { root, api_flavor, model_path: "model", mappings: mappings.map((each) => ({ ...each, required: false })) },
+      ];
+      const theirs = extractUsage({ ...provider, extractors }, { model: "m", usage }, api_flavor).usage;
       const ours = usageIn({ usage, stopReason: "end_turn" });
       expect(
         [ours.input_tokens, ours.cached_tokens, ours.cache_write_tokens, ours.output_tokens],
