@@ -48,7 +48,11 @@ function commonTokens(usage: JsonObject): Usage {
   }
 
   const cached =
-    inputParts.cached_tokens ?? usage.num_cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens;
+    inputParts.cached_tokens ??
+    usage.num_cached_tokens ??
+    usage.prompt_cache_hit_tokens ??
+    usage.cached_prompt_text_tokens ??
+    usage.cached_tokens;
   const counts: Usage = {
     input_tokens: input,
     cached_tokens: larger(countOf(cached), read),
