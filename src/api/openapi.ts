@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { MAX_OUTCOMES, outcomeSchema, outcomesStoredSchema } from "../analysis/outcomes/read-outcome.js";
+import { sampleReply, sampleRequest } from "../analysis/samples/request.js";
 import { exchangeSchema } from "../record/exchange.js";
 import { VERSION } from "../version.js";
 import { errorBody, exchangeIds, health } from "./replies.js";
@@ -7,6 +8,8 @@ import { errorBody, exchangeIds, health } from "./replies.js";
 const SHAPES = {
   Outcome: outcomeSchema,
   OutcomesStored: outcomesStoredSchema,
+  SampleRequest: sampleRequest,
+  Sample: sampleReply,
   Exchange: exchangeSchema,
   ExchangeIds: exchangeIds,
   Health: health,
@@ -63,6 +66,13 @@ export const openApiDocument = {
         200: json("All are committed.", shape("OutcomesStored")),
         207: json("Some were rejected; the rest are committed.", shape("OutcomesStored")),
       },
+      "The database is down.",
+    ),
+    "/v1/samples": write(
+      "drawSample",
+      "Draw decisions at random for people to label",
+      shape("SampleRequest"),
+      { 200: json("The decisions to label.", shape("Sample")), 404: failure("There is no such question.") },
       "The database is down.",
     ),
     "/v1/exchanges": write(

@@ -127,6 +127,8 @@ test("each route of /openapi.json answers as it is described", async () => {
     ["/v1/outcomes", 200, Outcome.examples[0]],
     ["/v1/outcomes", 207, { outcomes: [{ external_ref: "no label", question: "fraud" }] }],
     ["/v1/outcomes", 400, { outcomes: 7 }],
+    ["/v1/samples", 200, { question: "fraud", size: 1 }],
+    ["/v1/samples", 400, { question: "fraud", size: 0 }],
   ];
   expect(new Set(calls.map(([path]) => path))).toEqual(new Set(Object.keys(paths)));
   for (const [path, status, body, sent = authorization] of calls) {
