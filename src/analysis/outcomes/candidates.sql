@@ -25,7 +25,7 @@ create type sought_question as (
 create type asking_call as (request_id uuid, ts timestamptz, project text, question text);
 
 create or replace function calls_with_references(sought sought_question[], only_ids uuid[]) returns asking_call[]
-language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan as $$
+language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan set enable_bitmapscan = on as $$
 declare
   unbounded text[] := array(select distinct external_ref from unnest(sought) where since = '-infinity');
   bounded text[] := array(select distinct external_ref from unnest(sought) where since > '-infinity');
@@ -97,7 +97,7 @@ end $$;
 comment on function search_calls is 'The decisions of these calls that answer the question beside each.';
 
 create or replace function decisions_sought(sought sought_question[], only_ids uuid[] default null) returns uuid[]
-language plpgsql stable set search_path = decilog as $$
+language plpgsql stable set search_path = decilog set enable_bitmapscan = off as $$
 declare
   most_series constant integer := 50;
   calls asking_call[];

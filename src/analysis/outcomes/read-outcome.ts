@@ -58,7 +58,8 @@ export const outcomeSchema = z
   .refine(
     ({ decision_id, external_ref, question }) => decision_id || (external_ref && typeof question === "string"),
     "an outcome needs a decision_id, or an external_ref with a question",
-  );
+  )
+  .meta({ examples: [{ external_ref: "rf-1001", question: "fraud", label: false }] });
 
 export const outcomesStoredSchema = z.object({
   stored: z.int(),

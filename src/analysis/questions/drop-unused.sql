@@ -1,5 +1,5 @@
 create or replace function drop_unused_series(candidates bigint[]) returns void
-language plpgsql set search_path = decilog set enable_seqscan = off set jit = off as $$
+language plpgsql set search_path = decilog set enable_seqscan = off set enable_bitmapscan = off set jit = off as $$
 declare
   gone record;
 begin

@@ -120,7 +120,7 @@ comment on function name_families is 'Widens the name of each family to fit its 
 
 create or replace function sort_series(asked_again question_names[] default '{}') returns void
 language plpgsql set search_path = decilog set jit = off set work_mem = '64MB' set plan_cache_mode = force_generic_plan
-set enable_seqscan = off set enable_nestloop = on set enable_mergejoin = off set enable_hashjoin = off as $$
+set enable_seqscan = off set enable_bitmapscan = off set enable_nestloop = on set enable_mergejoin = off set enable_hashjoin = off as $$
 declare
   changed_families text[];
 begin

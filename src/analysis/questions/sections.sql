@@ -55,7 +55,12 @@ comment on function question_series is 'Every series of a question, with the sec
 
 create or replace function series_matching(projects text[], question text, model text) returns setof series stable
 begin atomic
-  select s from question_series(question, projects, model) q join series s using (series_id);
+  select s.found from question_parts(question, projects, model) p
+  cross join lateral (
+    select found from series found where series_id = p.series_id
+    union all
+    select found from series found where pool_id = p.pool_id
+  ) s;
 end;
 comment on function series_matching is 'The series of these projects, a question and a served model.';
 
