@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "../store/connection/database.js";
+import type { ComparisonStatistics } from "./comparison/statistics.js";
 import type { CostStatistics } from "./cost/statistics.js";
 import type { DecisionStatistics } from "./decisions/statistics.js";
 import type { DriftStatistics } from "./drift/statistics.js";
@@ -13,6 +14,7 @@ export type Statistics = CostStatistics &
   QuestionStatistics &
   DriftStatistics &
   ThresholdStatistics &
+  ComparisonStatistics &
   DecisionStatistics;
 
 export type StatisticArguments<Name extends keyof Statistics> = Statistics[Name][0];

@@ -3,10 +3,12 @@ import { Command } from "commander";
 import { UserError } from "../errors.js";
 import { VERSION } from "../version.js";
 import { checkCommand } from "./check.js";
+import { compareCommand } from "./compare/command.js";
 import { costCommand } from "./cost.js";
 import { deleteCommand } from "./delete.js";
 import { demoCommand } from "./demo.js";
 import { exportCommand } from "./export.js";
+import { importCommand } from "./import/command.js";
 import { initCommand } from "./init.js";
 import { keysCommand } from "./keys.js";
 import { migrateCommand } from "./migrate.js";
@@ -15,6 +17,7 @@ import { moveCommand } from "./move.js";
 import { outcomesCommand } from "./outcomes/command.js";
 import { reportCommand } from "./report/command.js";
 import { repriceCommand } from "./reprice.js";
+import { sampleCommand } from "./sample.js";
 import { serveCommand } from "./serve.js";
 import { setAsideCommand } from "./set-aside.js";
 import { sqlCommand } from "./sql.js";
@@ -39,10 +42,13 @@ const commands = [
   moveCommand(),
   setAsideCommand(),
   reportCommand(),
+  sampleCommand(),
+  compareCommand(),
   costCommand(),
   repriceCommand(),
   deleteCommand(),
   exportCommand(),
+  importCommand(),
   outcomesCommand(),
   mockCommand(),
   demoCommand(),

@@ -20,6 +20,10 @@ export function sampleCommandFor(section: SectionReport, size: number, { goal, f
     project,
     from,
   };
+  return sampleCommandLine(question, options);
+}
+
+export function sampleCommandLine(question: string, options: Record<string, string | null | undefined>): string {
   const flags = Object.entries(options).flatMap(([name, value]) => (value ? `--${name} ${quoted(value)}` : []));
   const words = question.startsWith("-") ? [...flags, "--", quoted(question)] : [quoted(question), ...flags];
   return `decilog sample ${words.join(" ")}`;

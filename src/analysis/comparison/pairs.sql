@@ -1,0 +1,96 @@
+create type pair as (
+  section uuid,
+  candidate text,
+  decision_id uuid,
+  -- The shadow call, or the candidate's own decision on an equal state.
+  candidate_id uuid,
+  ts timestamptz,
+  series_id bigint,
+  model_answer integer,
+  candidate_answer integer,
+  model_probability float8,
+  candidate_probability float8,
+  failed boolean
+);
+comment on type pair is 'One question about one state, put to two models. An answer is null for a refusal or a failure.';
+
+create or replace function shadow_pairs(question text, since timestamptz, until timestamptz, projects text[], model text)
+returns setof pair stable
+begin atomic
+  with shadowed as materialized (
+    select s.section, r.candidate, r.candidate_requested, r.decision_id, r.shadow_id, r.ts, series_id,
+      r.model_answer_index, r.answer_index, r.model_probability, r.probability, r.failed
+    from question_series(question, projects, model) s join shadow_rows r using (series_id)
+    where r.ts >= since and r.ts < until
+  ), usually as (
+    select section, candidate_requested, max(candidate) as served from shadowed where not failed group by 1, 2
+  )
+  -- A failed call names no served model, so it goes to the one that answers to the name it asked for.
+  select section, case when failed and candidate = candidate_requested then coalesce(served, candidate) else candidate end,
+    decision_id, shadow_id, ts, series_id, model_answer_index, answer_index, model_probability, probability, failed
+  from shadowed left join usually using (section, candidate_requested);
+end;
+comment on function shadow_pairs is 'The pairs that shadows made.';
+
+-- An index on state_hash would cost every call, so only so many decisions are read.
+create or replace function latest_states(series_ids bigint[], since timestamptz, until timestamptz)
+returns table (state_hash bytea, decision_id uuid, ts timestamptz, series_id bigint, answer_index integer, probability float8)
+language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan as $$
+begin
+  return query
+  select r.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
+  from decision_rows d join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id)
+  where d.series_id = any (series_ids) and d.ts >= since and d.ts < until and r.ts >= since and r.ts < until and r.delivered
+  order by d.ts desc limit 50000;
+end $$;
+comment on function latest_states is 'The latest 50,000 delivered decisions of some series, each with the hash of its state.';
+
+create or replace function state_pairs(question text, since timestamptz, until timestamptz, projects text[], model text)
+returns setof pair stable
+begin atomic
+  with asked as materialized (
+    select series_id, section, project, member_name, wording_id, model_served,
+      min(model_served) over wording <> max(model_served) over wording as is_shared
+    from question_series(question, projects) where model_served is not null
+    window wording as (partition by project, member_name, wording_id)
+  ), models as (
+    -- Of two models, the one that the project saw later is the candidate.
+    select project, model_served, array_agg(series_id) as series_ids,
+      rank() over (order by (select min(first_seen) from model_sightings m
+        where (m.project, m.model_served) = (a.project, a.model_served)), model_served) as seniority
+    from asked a where is_shared group by 1, 2
+  ), decided as materialized (
+    -- A state counts once, by its first decision, which keeps its label when the state comes again.
+    select distinct on (d.state_hash, a.member_name, a.wording_id, m.seniority)
+      d.state_hash, coalesce(a.member_name, '') as member_name, a.wording_id, m.seniority, m.model_served, a.section,
+      d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
+    from models m cross join latest_states(m.series_ids, since, until) d join asked a using (series_id)
+    where d.state_hash is not null
+    order by d.state_hash, a.member_name, a.wording_id, m.seniority, d.decision_id
+  )
+  select a.section, b.model_served, a.decision_id, b.decision_id, a.ts, a.series_id,
+    a.answer_index, b.answer_index, a.probability, b.probability, false
+  from decided a join decided b using (state_hash, member_name, wording_id)
+  where a.seniority < b.seniority and a.model_served = coalesce(model, a.model_served)
+    and not exists (select from shadow_rows r where r.decision_id = a.decision_id and r.candidate = b.model_served);
+end;
+comment on function state_pairs is 'The pairs that the app made, by asking two models one wording about an equal state.';
+
+create or replace function pairs_of(question text, since timestamptz, until timestamptz, projects text[], model text)
+returns setof pair stable
+begin atomic
+  select shadow_pairs(question, coalesce(since, '-infinity'), coalesce(until, 'infinity'), projects, model)
+  union all
+  select state_pairs(question, coalesce(since, '-infinity'), coalesce(until, 'infinity'), projects, model);
+end;
+comment on function pairs_of is 'Every pair of a question.';
+
+create or replace function disagreements(
+  question text, candidate text, projects text[] default null, model text default null,
+  since timestamptz default null, until timestamptz default null
+) returns table (decision_id uuid, ts timestamptz, series_id bigint) stable
+begin atomic
+  select distinct p.decision_id, p.ts, p.series_id from pairs_of(question, since, until, projects, model) p
+  where p.candidate = disagreements.candidate and p.model_answer <> p.candidate_answer;
+end;
+comment on function disagreements is 'The decisions to which a candidate gave another answer.';
