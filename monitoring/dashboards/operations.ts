@@ -27,7 +27,7 @@ const percentiles = (histogram: string): DataqueryBuilder[] =>
 export function operationsDashboard(): Dashboard {
   const kit = new PanelKit("prometheus");
   const upstream = kit.variable("upstream", "Upstream", "label_values(decilog_requests_total, upstream)");
-  const unpricedCalls = `${inRange("requests_unpriced_total")} or vector(0)`;
+  const unpricedCalls = `sum(increase(decilog_requests_recorded_total{${UPSTREAM},priced="false"}[$__range]))`;
   return kit
     .dashboard("decilog-operations", "decilog operations")
     .time({ from: "now-3h", to: "now" })
@@ -47,9 +47,16 @@ export function operationsDashboard(): Dashboard {
     )
     .withPanel(
       kit
-        .stat("Cost", "currencyUSD", now("Cost", inRange("cost_usd_total")), now("Unpriced calls", unpricedCalls))
+        .stat(
+          "Cost",
+          "currencyUSD",
+          now("Cost", inRange("cost_usd_total")),
+          now("Unpriced calls", unpricedCalls),
+          now("Unread calls", inRange("requests_unrecorded_total")),
+        )
         .description("Estimated from counters. The decisions dashboard has the exact figure.")
         .overrideByQuery("Unpriced calls", inUnit("short"))
+        .overrideByQuery("Unread calls", inUnit("short"))
         .span(6),
     )
 
@@ -81,8 +88,10 @@ export function operationsDashboard(): Dashboard {
           "currencyUSD",
           overTime("{{model}}", nonZero(`3600 * ${rate("cost_usd_total", "model")}`)),
           overTime("{{model}} unpriced calls", nonZero(`3600 * ${rate("requests_unpriced_total", "model")}`)),
+          overTime("unread calls", nonZero(`3600 * ${rate("requests_unrecorded_total", "")}`)),
         )
-        .overrideByQuery("{{model}} unpriced calls", AS_COUNT_ON_RIGHT),
+        .overrideByQuery("{{model}} unpriced calls", AS_COUNT_ON_RIGHT)
+        .overrideByQuery("unread calls", AS_COUNT_ON_RIGHT),
     )
     .withPanel(
       kit.lines(
@@ -90,6 +99,39 @@ export function operationsDashboard(): Dashboard {
         "short",
         overTime("{{model}} {{kind}}", nonZero(rate("tokens_total", "model, kind"))),
       ),
+    )
+
+    .withRow(new RowBuilder("Gates and shadows"))
+    .withPanel(
+      kit
+        .stacked(
+          "What gates told the app",
+          "ops",
+          overTime("{{project}} {{question}} {{action}}", rate("gate_actions_total", "project, question, action", "")),
+        )
+        .description("A sudden turn to review often means that another model is serving.")
+        .span(8),
+    )
+    .withPanel(
+      kit
+        .lines(
+          "Gates in breach",
+          "bool_yes_no",
+          overTime("{{project}} {{question}}", "max by (project, question) (decilog_gate_breached)"),
+        )
+        .description("Random labels show that the automatic answers are wrong more often than max_error allows.")
+        .max(1)
+        .span(8),
+    )
+    .withPanel(
+      kit
+        .stacked(
+          "Shadows",
+          "reqps",
+          overTime("{{model}} {{result}}", rate("shadows_total", "model, result")),
+          overTime("{{model}} skipped: {{reason}}", rate("shadows_skipped_total", "model, reason")),
+        )
+        .span(8),
     )
 
     .withRow(new RowBuilder("Recording"))
@@ -108,10 +150,7 @@ export function operationsDashboard(): Dashboard {
         overTime("decisions dropped", rate("records_dropped_total", "", "")),
         overTime("decisions set aside", rate("records_set_aside_total", "", "")),
         overTime("questions: {{reason}}", nonZero(rate("decisions_rejected_total", "reason"))),
-        overTime(
-          "calls: {{reason}}",
-          nonZero(rate("requests_unrecorded_total", "reason", `${UPSTREAM},reason!="not_a_decision"`)),
-        ),
+        overTime("unread calls: {{reason}}", nonZero(rate("requests_unrecorded_total", "reason"))),
       ),
     )
     .withPanel(kit.lines("Spool size", "bytes", overTime("{{instance}}", "decilog_spool_bytes")).span(6))

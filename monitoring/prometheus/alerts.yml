@@ -60,8 +60,9 @@ groups:
           summary: Postgres refused some records. `decilog set-aside` lists them.
 
       - alert: DecilogDecisionsRejected
+        # A `box` question is no fault: it has no probabilities to store.
         expr: |
-          sum by (upstream) (rate(decilog_decisions_rejected_total[15m]))
+          sum by (upstream) (rate(decilog_decisions_rejected_total{reason!="unknown_type"}[15m]))
             / sum by (upstream) (
               rate(decilog_decisions_rejected_total[15m]) or rate(decilog_decisions_total[15m])
             ) > 0.01
@@ -71,12 +72,18 @@ groups:
           summary: "{{ $value | humanizePercentage }} of the questions to {{ $labels.upstream }} get no row."
 
       - alert: DecilogCallsUnrecorded
+        # A client that leaves is everyday traffic.
         expr: |
-          sum by (upstream, reason) (rate(decilog_requests_unrecorded_total{reason!~"not_a_decision|abandoned"}[15m])) > 0
-        for: 20m
+          sum by (upstream, reason) (
+            increase(decilog_requests_unrecorded_total{reason!="abandoned"}[15m]) > 0
+              or (
+                decilog_requests_unrecorded_total{reason!="abandoned"} > 0
+                  unless decilog_requests_unrecorded_total offset 15m
+              )
+          )
         labels: { severity: warning }
         annotations:
-          summary: "Calls to {{ $labels.upstream }} keep passing unrecorded ({{ $labels.reason }})."
+          summary: "Calls to {{ $labels.upstream }} were not read in full ({{ $labels.reason }}). `requests.unread` marks them."
 
       - alert: DecilogSpoolFilling
         expr: max(decilog_spool_bytes / decilog_spool_max_bytes) > 0.5
@@ -117,8 +124,14 @@ groups:
           summary: "Calls to {{ $labels.model }} at {{ $labels.upstream }} have no cost. Add its price, then run `decilog reprice`."
 
       - alert: DecilogDrift
-        expr: max by (project, question, model_requested) (decilog_drift_psi) > 0.2
+        expr: max by (project, question, model_requested) (decilog_drift_shifted) == 1
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: 'The answers to {{ $labels.question }} have shifted (PSI {{ $value | printf "%.2f" }}).'
+          summary: "The answers to {{ $labels.question }} have shifted. `decilog report` says what moved."
+
+      - alert: DecilogGateBreached
+        expr: max by (project, question) (decilog_gate_breached) == 1
+        labels: { severity: critical }
+        annotations:
+          summary: "The automatic answers to {{ $labels.question }} are wrong more often than its max_error allows."

@@ -14,6 +14,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 const U = 'upstream="u"';
 const CHANGE = `project="p",${U},model_requested="latest",model_served="m2"`;
 const DRIFT = 'project="p",question="q",model_requested="latest"';
+const GATE = 'project="p",question="q"';
 const buckets = (name, labels, low, high, slow) => ({
   [`decilog_${name}_seconds_bucket{${labels}le="${low}"}`]: `0+${100 - slow}x90`,
   [`decilog_${name}_seconds_bucket{${labels}le="${high}"}`]: "0+100x90",
@@ -30,7 +31,8 @@ const HEALTHY = {
   ...buckets("overhead", "", 0.1, 0.5, 2),
   [`decilog_decisions_total{${U},model="m"}`]: "0+300x90",
   [`decilog_decisions_rejected_total{${U},reason="r"}`]: "0+1x90",
-  [`decilog_requests_unrecorded_total{${U},reason="not_a_decision"}`]: "0+50x90",
+  [`decilog_decisions_rejected_total{${U},reason="unknown_type"}`]: "0+100x90",
+  [`decilog_requests_unrecorded_total{${U},reason="abandoned"}`]: "0+50x90",
   'decilog_records_dropped_total{reason="damaged"}': "7x90",
   "decilog_records_set_aside_total{}": "0x90",
   "decilog_spool_bytes{}": "10x90",
@@ -42,7 +44,9 @@ const HEALTHY = {
   'decilog_upstream_priced{upstream="local"}': "0x90",
   'decilog_requests_unpriced_total{upstream="local",model="m"}': "0+9x90",
   [`decilog_model_change_timestamp_seconds{${CHANGE}}`]: "60x90",
-  [`decilog_drift_psi{${DRIFT}}`]: "0.1x90",
+  [`decilog_drift_psi{${DRIFT}}`]: "0.3x90",
+  [`decilog_drift_shifted{${DRIFT}}`]: "0x90",
+  [`decilog_gate_breached{${GATE}}`]: "0x90",
 };
 
 /** What goes wrong on all three replicas, and the one alert that must fire. */
@@ -78,6 +82,12 @@ const CASES = [
     "DecilogCallsUnrecorded",
     `${U},reason="wrong_format"`,
   ],
+  ...["0x87 40x2", "_x88 40x1"].map((values) => [
+    `one burst of calls is unread: ${values}`,
+    { [`decilog_requests_unrecorded_total{${U},reason="memory"}`]: values },
+    "DecilogCallsUnrecorded",
+    `${U},reason="memory"`,
+  ]),
   ["the spool fills", { "decilog_spool_bytes{}": "0+1x90" }, "DecilogSpoolFilling"],
   ["Postgres is down", { "decilog_database_up{}": "0x90" }, "DecilogDatabaseBehind"],
   ["Postgres lags", { "decilog_spool_oldest_age_seconds{}": "0+5x90" }, "DecilogDatabaseBehind"],
@@ -94,7 +104,8 @@ const CASES = [
     "DecilogModelUnpriced",
     `${U},model="m2"`,
   ],
-  ["answers drift", { [`decilog_drift_psi{${DRIFT}}`]: "0.3x90" }, "DecilogDrift", DRIFT],
+  ["answers drift", { [`decilog_drift_shifted{${DRIFT}}`]: "1x90" }, "DecilogDrift", DRIFT],
+  ["a gate lets errors through", { [`decilog_gate_breached{${GATE}}`]: "0x89 1" }, "DecilogGateBreached", GATE],
 ];
 
 function expectSuccess(...args) {

@@ -10,13 +10,16 @@ import { freePort } from "../support/cluster.js";
 import { startDecilog, tempFolder } from "../support/decilog.js";
 import { hasPostgres, openTestDatabase } from "../support/postgres.js";
 import { findProgram } from "../support/programs.js";
+import { startScriptedUpstream } from "../support/wire.js";
 import { readDashboard } from "./grafana.js";
 
 const [prometheus, promtool] = [findProgram("prometheus"), findProgram("promtool")];
 
+const UNREAD = "no JSON";
+
 describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping decilog", () => {
   const folder = tempFolder();
-  let database, mock, decilog, server, address, traffic;
+  let database, mock, lenient, decilog, server, address, traffic;
 
   /** A week on one model, then a day of other answers from the next. */
   function history() {
@@ -30,8 +33,13 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
   function sendCalls() {
     const questions = { urgent: { type: "noul" }, where: { type: "box" } };
     const bodies = ["jev-latest", "unpriced"].map((model) => JSON.stringify({ model, state: "x", questions }));
-    for (const body of [...bodies, JSON.stringify({ input: "x", questions: [{ type: "predicate" }] })]) {
-      fetch(`${decilog.url}/v1/decisions`, { method: "POST", body })
+    for (const body of [...bodies, UNREAD]) {
+      const headers = body === UNREAD ? { "content-encoding": "unheard-of" } : {};
+      fetch(`${decilog.url}/${body === UNREAD ? "lenient" : "typesafe"}/v1/decisions`, {
+        method: "POST",
+        body,
+        headers,
+      })
         .then((reply) => reply.text())
         .catch(() => {});
     }
@@ -40,10 +48,22 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
   beforeAll(async () => {
     [database, mock] = await Promise.all([openTestDatabase("postgres"), startMock({ errorRate: 0.3 })]);
     await write(database, history());
+    lenient = await startScriptedUpstream();
     const prices = { "jev-latest": { input: 0.042 } };
     decilog = await startDecilog({
       databaseUrl: database.url,
-      config: { upstreams: { typesafe: { url: mock.url, prices } } },
+      config: {
+        upstreams: { typesafe: { url: mock.url, prices }, lenient: { url: lenient.url, format: "systemone" } },
+        projects: {
+          shop: {
+            gates: { urgent: { model: "jev-1.14.0", threshold: 0.9, max_error: 0.02 } },
+            shadows: [
+              { upstream: "lenient", model: "next", share: 1 },
+              { upstream: "lenient", model: "paid", share: 1, max_usd_per_day: 1 },
+            ],
+          },
+        },
+      },
     });
 
     const [job] = parse(readFileSync("monitoring/prometheus/prometheus.yml", "utf8")).scrape_configs;
@@ -67,6 +87,7 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
     clearInterval(traffic);
     if (server?.kill("SIGKILL")) await once(server, "exit");
     await decilog?.stop();
+    lenient?.close();
     await Promise.all([mock?.close(), database?.close()]);
     rmSync(folder, { recursive: true });
   });
@@ -101,7 +122,7 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
     }
   });
 
-  test("the rules for drift, a missing price and upstream errors hold on the real series", async () => {
+  test("the rules for drift, a missing price, unread calls and upstream errors hold on the real series", async () => {
     const { rules } = parse(readFileSync("monitoring/prometheus/alerts.yml", "utf8")).groups[0];
     const firing = async (name) =>
       (await samples(rules.find(({ alert }) => alert === name).expr)).map(({ metric }) => metric);
@@ -110,6 +131,9 @@ describe.runIf(prometheus && promtool && hasPostgres)("with Prometheus scraping 
       .toEqual([{ project: "shop", question: "urgent", model_requested: "jev-latest" }]);
     await expect.poll(() => firing("DecilogModelUnpriced")).toEqual([{ upstream: "typesafe", model: "unpriced" }]);
     await expect.poll(() => firing("DecilogUpstreamErrors")).toEqual([{ upstream: "typesafe" }]);
+    await expect
+      .poll(() => firing("DecilogCallsUnrecorded"))
+      .toEqual([{ upstream: "lenient", reason: "bad_encoding" }]);
     await expect.poll(() => firing("DecilogDown")).toEqual([]);
   });
 
