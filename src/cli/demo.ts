@@ -1,9 +1,12 @@
 import { Command } from "commander";
+import type { DemoPorts } from "../demo/settings.js";
 
 export function demoCommand(): Command {
   return new Command("demo")
     .description("run the mock, the proxy and synthetic traffic in a throwaway database")
-    .action(async () => {
+    .option("--listen <address>", "the proxy's host:port (default: the usual one if it is free)")
+    .option("--admin-listen <address>", "the page's host:port (default: the usual one if it is free)")
+    .action(async (ports: DemoPorts) => {
       const stopping = new AbortController();
       for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stopping.abort());
       const [{ runDemo }, { startService }, { createLog }] = await Promise.all([
@@ -12,7 +15,7 @@ export function demoCommand(): Command {
         import("../log.js"),
       ]);
       const log = await createLog("warn");
-      await runDemo((config) => startService(config, log), stopping.signal);
+      await runDemo((config) => startService(config, log), ports, stopping.signal);
       process.exit(0);
     });
 }

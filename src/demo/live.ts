@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { request } from "undici";
 import type { Mock } from "../mock/server.js";
 import type { InventedCall, Inventor } from "./invent.js";
-import { DESKS, LABEL_SOURCE, requestBody } from "./shop.js";
+import { CANDIDATE, DESKS, requestBody } from "./shop.js";
 
 const CALL_EVERY_MS = 2000;
 const CALLS_BETWEEN_BURSTS = 90;
@@ -14,6 +14,7 @@ const OUTCOME_LAG_CALLS = 3;
 export class LiveTraffic {
   constructor(
     private readonly mock: Mock,
+    private readonly candidate: Mock,
     private readonly service: { proxyUrl: string; adminUrl: string },
     private readonly inventor: Inventor,
   ) {}
@@ -35,6 +36,11 @@ export class LiveTraffic {
         latencyMs: call.latencyMs,
         answer: ({ name }) => call.answers.get(name ?? "")?.probabilities,
       });
+      this.candidate.configure({
+        model: CANDIDATE.name,
+        latencyMs: CANDIDATE.latencyMs,
+        answer: ({ name }) => call.answers.get(name ?? "")?.ofCandidate,
+      });
       await this.send(call);
       awaitingTruth.push(call);
       const due = awaitingTruth.length > OUTCOME_LAG_CALLS ? awaitingTruth.shift() : undefined;
@@ -49,13 +55,13 @@ export class LiveTraffic {
       external_ref: reference,
       question,
       label: truth,
-      source: LABEL_SOURCE,
+      source: "random",
     }));
     return post(`${this.service.adminUrl}/v1/outcomes`, JSON.stringify({ outcomes }));
   }
 
-  private send({ desk, reference, stateCharacters, tags }: InventedCall): Promise<void> {
-    const body = requestBody(desk, reference.padEnd(stateCharacters, " made-up text"));
+  private send({ desk, questions, reference, stateCharacters, tags }: InventedCall): Promise<void> {
+    const body = requestBody(desk.model, questions, reference.padEnd(stateCharacters, " made-up text"));
     return post(`${this.service.proxyUrl}/${desk.upstream}/v1/systemone`, body, {
       "x-trimset-external-ref": reference,
       "x-trimset-tags": Object.entries(tags)

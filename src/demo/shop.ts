@@ -9,7 +9,9 @@ const UPGRADE_AGE_MS = 62 * HOUR_MS;
 /** A little over the day that drift compares with the week before. */
 export const DRIFT_AGE_MS = 27 * HOUR_MS;
 
-export const LABEL_SOURCE = "synthetic";
+/** The gate's threshold is proven on the days before this. */
+export const GATE_AGE_MS = 4 * 24 * HOUR_MS;
+const FOOLED_AGE_MS = 40 * HOUR_MS;
 
 export interface ShopQuestion {
   /** As the app sends it. */
@@ -22,6 +24,8 @@ export interface ShopQuestion {
   clarity: number;
   /** The factor by which the model overstates its log odds. */
   bravado?: number;
+  /** The share of items whose evidence points at a wrong answer, at some age. */
+  fooled?(ageMs: number): number;
 }
 
 export interface Desk {
@@ -30,14 +34,28 @@ export interface Desk {
   upstream: keyof typeof UPSTREAM_PRICES;
   model: string;
   served(ageMs: number): { name: string; skill: number; latencyMs: number };
-  questions: Record<string, ShopQuestion>;
+  /** An app may build its questions anew for each call. */
+  questions(random: () => number): Record<string, ShopQuestion>;
 }
 
 /** `local` has no price, so that totals have unpriced calls to show. */
 export const UPSTREAM_PRICES = {
   hosted: { "sorter-2.3": { input: 0.4 }, "sorter-2.4": { input: 0.6 } },
   local: {},
+  budget: { "sorter-mini": { input: 0.08 } },
 };
+
+export const CANDIDATE = {
+  upstream: "budget",
+  name: "sorter-mini",
+  question: "refund_fraud",
+  skill: 1.25,
+  latencyMs: 60,
+};
+export const GATED = { question: "review_spam", maxError: 0.04, audit: 0.2 };
+
+const PRODUCTS = ["boots", "jackets", "lamps", "kettles", "desks", "headphones", "tents", "watches"];
+const TOPICS = ["Returning", "Cleaning", "Choosing", "Repairing", "Tracking an order of", "The warranty on"];
 
 const SORTER_2_3 = { name: "sorter-2.3", skill: 1, latencyMs: 110 };
 const SORTER_2_4 = { name: "sorter-2.4", skill: 1.1, latencyMs: 150 };
@@ -49,7 +67,7 @@ export const DESKS: Desk[] = [
     upstream: "hosted",
     model: "sorter-latest",
     served: (ageMs) => (ageMs < UPGRADE_AGE_MS ? SORTER_2_4 : SORTER_2_3),
-    questions: {
+    questions: () => ({
       department: {
         asked: {
           type: "choice",
@@ -74,7 +92,7 @@ export const DESKS: Desk[] = [
         mix: [55, 34, 11],
         clarity: 1.7,
       },
-    },
+    }),
   },
   {
     name: "refund",
@@ -82,7 +100,7 @@ export const DESKS: Desk[] = [
     upstream: "hosted",
     model: SORTER_2_3.name,
     served: () => SORTER_2_3,
-    questions: {
+    questions: () => ({
       refund_fraud: {
         asked: { type: "noul", instructions: "Is this refund request fraudulent?" },
         mix: [22, 78],
@@ -104,25 +122,53 @@ export const DESKS: Desk[] = [
         driftedMix: [26, 19, 13, 42],
         clarity: 2.2,
       },
-    },
+    }),
   },
   {
     name: "review",
-    callsPerDay: 300,
+    callsPerDay: 400,
     upstream: "local",
     model: "pocket-1b",
     served: () => ({ name: "pocket-1b", skill: 1, latencyMs: 35 }),
-    questions: {
+    questions: () => ({
       review_spam: {
         asked: { type: "noul", instructions: "Is this product review spam or advertising?" },
-        mix: [14, 86],
-        clarity: 2,
+        mix: [30, 70],
+        clarity: 2.1,
+        fooled: (ageMs) => (ageMs < FOOLED_AGE_MS ? 0.2 : 0),
       },
-    },
+    }),
+  },
+  {
+    name: "search",
+    callsPerDay: 60,
+    upstream: "hosted",
+    model: SORTER_2_3.name,
+    served: () => SORTER_2_3,
+    questions: (random) => ({ best_article: bestArticle(random), ...Object.fromEntries([0, 1, 2, 3].map(relevance)) }),
   },
 ];
 
-export function requestBody({ model, questions }: Desk, state: string): string {
+/** A dynamic question: its options are what the shop's search found. */
+function bestArticle(random: () => number): ShopQuestion {
+  const anyOf = (words: string[]): string => words[Math.floor(random() * words.length)] as string;
+  const titles = new Set<string>();
+  while (titles.size < 3) titles.add(`${anyOf(TOPICS)} ${anyOf(PRODUCTS)}`);
+  const criteria = Object.fromEntries([...titles].map((title) => [title, null]));
+  return {
+    asked: { type: "choice", instructions: "Which help article answers the query?", criteria },
+    mix: [5, 3, 2],
+    clarity: 2,
+  };
+}
+
+/** One member of the family `result_*`. */
+function relevance(rank: number): [string, ShopQuestion] {
+  const asked = { type: "noul", instructions: `Is product ${rank} what the customer searched for?` } as const;
+  return [`result_${rank}`, { asked, mix: [40, 60], clarity: 2 }];
+}
+
+export function requestBody(model: string, questions: Record<string, ShopQuestion>, state: string): string {
   const asked = Object.entries(questions).map(([name, question]) => [name, question.asked]);
   return JSON.stringify({ model, state, questions: Object.fromEntries(asked) });
 }

@@ -1,11 +1,13 @@
 import { exec } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { parse } from "yaml";
 import { readPage } from "../page/read-page.js";
+import { freePort } from "../support/cluster.js";
 import { spawnCli, tempFolder } from "../support/decilog.js";
 import { PATIENCE_MS } from "../support/patience.js";
 
@@ -21,6 +23,7 @@ const squatter = createServer().on("error", () => {});
 let env;
 let demo;
 let url;
+let listen;
 
 beforeAll(async () => {
   await once(usersServer.listen(0, "127.0.0.1"), "listening");
@@ -35,7 +38,8 @@ beforeAll(async () => {
     DATABASE_URL: `postgres://me@${address}/mine`,
     DECILOG_DATA_DIR: join(home, "data"),
   };
-  demo = spawnCli(["demo"], { env, cwd: home });
+  listen = `127.0.0.1:${await freePort()}`;
+  demo = spawnCli(["demo", "--listen", listen], { env, cwd: home });
   await vi.waitFor(() => expect(demo.printed.stdout + demo.printed.stderr).toContain("Ctrl-C"), PATIENCE_MS);
   url = /Open (\S+)/.exec(demo.printed.stdout)[1];
 });
@@ -50,7 +54,8 @@ afterAll(async () => {
 
 const question = async (name) => readPage(url + (await readPage(url)).link(name));
 
-test("takes a free port when the usual one is taken", () => {
+test("listens where it is told, and elsewhere takes a free port when the usual one is taken", async () => {
+  expect((await fetch(`http://${listen}/no-such-upstream`)).status).toBe(404);
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:(?!8801$)\d+$/);
 });
 
@@ -70,18 +75,19 @@ test("says that the data is synthetic, on the terminal and on the page", async (
 test("sends live calls through the proxy, under the history's question ids", async () => {
   const metrics = async () => (await readPage(`${url}/metrics`)).html;
   await expect.poll(metrics).toMatch(/^decilog_records_stored_total [1-9]/m);
-  expect((await readPage(url)).text).toContain("on 5 questions");
+  expect((await readPage(url)).text).toContain("on 7 questions");
 });
 
 test("prints commands that reach its database and not the user's", async () => {
-  const [report, sql] = demo.printed.stdout.split("\n").filter((line) => line.includes("decilog --config"));
+  const [report, compare, sql] = demo.printed.stdout.split("\n").filter((line) => line.includes("decilog --config"));
   const [node, binary] = demo.child.spawnargs;
   const run = async (line) => {
     const command = line.replace("decilog --config", `"${node}" "${binary}" --config`);
     return (await promisify(exec)(command, { env, cwd: home })).stdout;
   };
-  const [reported, selected] = await Promise.all([run(report), run(sql)]);
+  const [reported, compared, selected] = await Promise.all([run(report), run(compare), run(sql)]);
   expect(reported).toContain("sorter-2.3");
+  expect(compared).toMatch(/^Safe to switch: sorter-mini .* would save/);
   expect(selected).toMatch(/refund_reason\W+damaged/);
 });
 
@@ -91,6 +97,18 @@ test("labels arrive late, and show one question to be over-confident", async () 
   await expect.poll(labelled, { interval: 1000 }).toBeGreaterThan(600);
   expect(Number((await figures("refund_fraud")).at(-1))).toBeGreaterThan(0.06);
   expect(Number((await figures("refund_reason")).at(-1))).toBeLessThan(0.05);
+});
+
+test("proves a threshold, gates by it, and raises the alarm", async () => {
+  const config = parse(readFileSync(/--config (\S+)/.exec(demo.printed.stdout)[1], "utf8"));
+  expect(config.projects.default.gates.review_spam.threshold).toBeGreaterThan(0.5);
+  const metrics = async () => (await readPage(`${url}/metrics`)).html;
+  await expect.poll(metrics).toContain('decilog_gate_breached{project="default",question="review_spam"} 1');
+});
+
+test("has a dynamic question and a family", async () => {
+  expect((await question("best_article")).text).toMatch(/dynamic/i);
+  expect((await question("result_*")).text).toContain("sorter-2.3");
 });
 
 test("leaves nothing behind, and has touched nothing of the user's", async () => {
