@@ -1,6 +1,3 @@
-import { Hono } from "hono";
-import { Registry } from "prom-client";
-import { type AdminEnv, authenticate } from "../../src/api/auth.js";
 import { resolveConfig } from "../../src/config/resolve.js";
 import { createLog } from "../../src/log.js";
 import { pageRoutes } from "../../src/page/routes.js";
@@ -9,9 +6,9 @@ import type { TimedQueries } from "./cases.js";
 
 /** Each view of the page, from its request to the last byte of its HTML. */
 export async function timedViews(database: Database): Promise<TimedQueries> {
-  const config = resolveConfig({});
-  const parts = { database, registry: new Registry(), proxyUrl: "", log: await createLog("error") };
-  const app = new Hono<AdminEnv>().use(authenticate(() => config)).route("/", pageRoutes(parts));
+  const gates = { "question-2": { model: "jev-1.15.0", threshold: 0.9, max_error: 0.05 } };
+  const config = resolveConfig({ projects: { shop: { gates } } });
+  const app = pageRoutes({ database, currentConfig: () => config, proxyUrl: "", log: await createLog("error") });
   const [ids] = await database.transaction((tx) =>
     tx.execute(`select
       (select min(question_id) from series where question_name = 'question-2') as busiest,
@@ -32,8 +29,15 @@ export async function timedViews(database: Database): Promise<TimedQueries> {
     "overview, 7 days": "/",
     "overview, 30 days": "/?period=30d",
     "overview, a year": "/?period=1y",
+    "overview, cost by customer": "/?period=30d&by=customer",
     "busiest question, 30 days": `/questions/${ids?.busiest}?period=30d`,
     "quiet question, retired model": `/questions/${ids?.quiet}?period=30d&model=jev-1.14.0`,
+    "busiest question, a limit": "/questions/question-2?max_error=0.1",
+    "review, a new reviewer": "/review?question=question-2",
+    "review, toward a limit": "/review?question=question-2&max_error=0.1",
+    "compare, 30 days": "/compare/question-2?period=30d",
+    "failures, 30 days": "/failures?period=30d",
+    "failures, one tag": "/failures?period=30d&tag=env=prod",
     "one decision": `/decisions/${ids?.decision}`,
     decisions: "/decisions",
     "decisions, oldest page": `/decisions?before=${ids?.decision}`,

@@ -32,7 +32,7 @@ export function authenticate(currentConfig: () => Config): MiddlewareHandler<Adm
         "bad_key",
         "missing or unknown key: send one of `keys` as a Bearer token or a Basic password",
       );
-    } else if (isBasic(req.header("authorization")) && isForeignPost(req)) {
+    } else if (isBasic(req.header("authorization")) && req.method !== "GET" && isFromAnotherSite(req)) {
       // A browser that was given a key for the page adds it to any site's form posts.
       throw new ApiError(403, "foreign_host", "a request from another site must send its key as a Bearer token");
     }
@@ -54,9 +54,13 @@ export function requireScope(scope: Scope): MiddlewareHandler<AdminEnv> {
   };
 }
 
-function isForeignPost(request: HonoRequest): boolean {
+/** Whether a browser sent this for a page of another origin. Another port of the same host is one. */
+export function isFromAnotherSite(request: HonoRequest): boolean {
+  // Browsers send this header only over HTTPS or to loopback. Unlike Host, no reverse proxy rewrites it.
+  const site = request.header("sec-fetch-site");
+  if (site !== undefined) return site !== "same-origin" && site !== "none";
   const origin = request.header("origin");
-  return request.method !== "GET" && origin !== undefined && URL.parse(origin)?.host !== request.header("host");
+  return origin !== undefined && URL.parse(origin)?.host !== request.header("host");
 }
 
 function isBasic(authorization = ""): boolean {

@@ -1,4 +1,4 @@
-import { BadParameter, type Query, textIn } from "./parameters.js";
+import { oneOfIn, type Query } from "./parameters.js";
 
 const HOUR_MS = 3_600_000;
 /** Where the SQL functions start counting steps. */
@@ -12,6 +12,7 @@ const PERIODS = [
 ];
 export const PERIOD_NAMES = PERIODS.map(({ name }) => name);
 const DEFAULT_PERIOD = "7d";
+export const LONGEST_PERIOD = "1y";
 
 /** Whole steps, of which the last is the one now under way. */
 export interface Period {
@@ -25,9 +26,16 @@ export interface Period {
 }
 
 export function periodIn(query: Query): Period {
-  const name = textIn(query, "period") ?? DEFAULT_PERIOD;
-  const period = PERIODS.find((known) => known.name === name);
-  if (!period) throw new BadParameter("period", `expected one of ${PERIOD_NAMES.join(", ")}`);
+  return periodNamed(oneOfIn(query, "period", PERIOD_NAMES) ?? DEFAULT_PERIOD);
+}
+
+/** The shortest period that reaches back to a moment, if any does. */
+export function periodReaching(moment: Date): Period | undefined {
+  return PERIOD_NAMES.map(periodNamed).find(({ since }) => since <= moment);
+}
+
+function periodNamed(name: string): Period {
+  const period = PERIODS.find((known) => known.name === name) as (typeof PERIODS)[number];
   const stepMs = period.stepHours * HOUR_MS;
   const first = STEP_ORIGIN_MS + (Math.floor((Date.now() - STEP_ORIGIN_MS) / stepMs) - period.steps + 1) * stepMs;
   const starts = Array.from({ length: period.steps }, (_, index) => first + index * stepMs);

@@ -1,86 +1,146 @@
 import { type Context, Hono } from "hono";
-import { every } from "hono/combine";
 import { secureHeaders } from "hono/secure-headers";
-import { type AdminEnv, requireScope } from "../api/auth.js";
+import { NoSuchQuestion } from "../analysis/report/no-such-question.js";
+import { type AdminEnv, authenticate, requireScope } from "../api/auth.js";
 import { ApiError, errorReply } from "../api/errors.js";
+import type { Config } from "../config/types.js";
+import { UserError } from "../errors.js";
 import type { Log } from "../log.js";
+import type { Database } from "../store/connection/database.js";
+import { DatabaseUnavailable } from "../store/connection/unavailable.js";
 import { isSynthetic } from "../store/synthetic.js";
 import { assetRoutes } from "./assets.js";
-import { type Query, textIn } from "./parameters.js";
+import { CHANGE_KEY_PATH, changeKey, changeKeyLink } from "./change-key.js";
+import { compareView } from "./compare/compare.js";
+import { decisionView } from "./decisions/decision.js";
+import { decisionsView } from "./decisions/list.js";
+import { errorView } from "./error-view.js";
+import { failuresView } from "./failures/failures.js";
+import { Links } from "./links.js";
+import { overview } from "./overview/overview.js";
+import { textIn } from "./parameters.js";
 import { Layout } from "./parts/layout.js";
-import type { PageRequest, PageServices, View } from "./view.js";
-import { decisionView } from "./views/decision.js";
-import { decisionsView } from "./views/decisions.js";
-import { errorView } from "./views/error.js";
-import { overview } from "./views/overview.js";
-import { questionView } from "./views/question.js";
+import { questionView } from "./question/question.js";
+import { fromThisSiteOnly, takeAnswer } from "./review/answer.js";
+import { reviewView } from "./review/review.js";
+import { reviewerOf } from "./review/reviewer.js";
+import type { PageRequest, View } from "./view.js";
+
+export interface PageParts {
+  database: Database;
+  proxyUrl: string;
+  currentConfig(): Config;
+  log: Log;
+}
 
 const VIEWS: Record<string, (request: PageRequest, id: string) => Promise<View>> = {
   "/": overview,
-  "/questions/:id": questionView,
+  "/questions/:id?": questionView,
+  "/compare/:id?": compareView,
   "/decisions": decisionsView,
   "/decisions/:id": decisionView,
+  "/failures": failuresView,
 };
 
 const SELF = ["'self'"];
 const NONE = ["'none'"];
 
-export function pageRoutes({ log, ...parts }: PageServices & { log: Log }): Hono<AdminEnv> {
-  const guard = every(
-    secureHeaders({
-      contentSecurityPolicy: {
-        defaultSrc: NONE,
-        scriptSrc: SELF,
-        styleSrc: SELF,
-        imgSrc: SELF,
-        connectSrc: SELF,
-        formAction: SELF,
-        baseUri: NONE,
-        frameAncestors: NONE,
-      },
-      xFrameOptions: "DENY",
-      // Whether the host is for HTTPS alone is up to whoever terminates TLS.
-      strictTransportSecurity: false,
-    }),
-    requireScope("read"),
-  );
+const headers = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
+    formAction: SELF,
+    baseUri: NONE,
+    frameAncestors: NONE,
+  },
+  xFrameOptions: "DENY",
+  // Under "no-referrer" a browser sends the page's own forms with `Origin: null`, like those of a foreign site.
+  referrerPolicy: "same-origin",
+  // Whether the host is for HTTPS alone is up to whoever terminates TLS.
+  strictTransportSecurity: false,
+});
 
-  const app = new Hono<AdminEnv>().use("/assets/*", guard).route("/assets", assetRoutes());
-  for (const [path, view] of Object.entries(VIEWS)) {
-    app.get(path, guard, async (context) => {
-      const query = context.req.query();
-      const projects = projectsShown(context.get("projects"), query);
-      const request = { ...parts, config: context.get("config"), projects, query };
-      const [shown, synthetic] = await Promise.all([
-        view(request, context.req.param("id") ?? ""),
-        isSynthetic(parts.database),
-      ]);
-      return render(context, shown, synthetic);
-    });
+/** It checks keys for itself, so that a refusal is a page too. */
+export function pageRoutes({ database, proxyUrl, currentConfig, log }: PageParts): Hono<AdminEnv> {
+  const known = authenticate(currentConfig);
+  const reader = [headers, known, requireScope("read")] as const;
+  const reviewer = [...reader, requireScope("write")] as const;
+
+  function requestOf(context: Context<AdminEnv>): PageRequest {
+    const query = new URL(context.req.url).searchParams;
+    const allowedProjects = context.get("projects");
+    const project = textIn(query, "project");
+    if (project && allowedProjects && !allowedProjects.includes(project))
+      throw new ApiError(403, "wrong_scope", "this key is for another project");
+    const projects = project ? [project] : allowedProjects;
+    return {
+      database,
+      proxyUrl,
+      config: context.get("config"),
+      allowedProjects,
+      projects,
+      query,
+      links: linksOf(context),
+    };
   }
-  return app.onError(async (error, context) =>
-    render(context, await errorView(errorReply(error, context, log)), false),
+
+  async function show(context: Context<AdminEnv>, view: Promise<View>): Promise<Response> {
+    return render(context, ...(await Promise.all([view, isSynthetic(database)])));
+  }
+
+  // Style sheets need no key, so that a refusal has them too.
+  const app = new Hono<AdminEnv>().use("/assets/*", headers).use("/assets/:script{.+\\.js}", ...reader);
+  app.route("/assets", assetRoutes());
+  app.get(CHANGE_KEY_PATH, headers, known, changeKey);
+  for (const [path, view] of Object.entries(VIEWS))
+    app.get(path, ...reader, (context) => show(context, view(requestOf(context), context.req.param("id") ?? "")));
+  app.get("/review", ...reviewer, (context) => show(context, reviewView(requestOf(context), reviewerOf(context))));
+  app.post("/review", ...reviewer, fromThisSiteOnly, async (context) =>
+    context.redirect(
+      await takeAnswer(requestOf(context), reviewerOf(context), new URLSearchParams(await context.req.text())),
+      303,
+    ),
   );
+  return app.onError(async (error, context) => {
+    return render(context, await errorView(errorReply(withStatus(error), context, log), anotherKey(context)), false);
+  });
 }
 
-/** `?project=` narrows what the caller may see, and never widens it. */
-function projectsShown(allowed: string[] | undefined, query: Query): string[] | undefined {
-  const project = textIn(query, "project");
-  if (!project) return allowed;
-  if (allowed && !allowed.includes(project)) throw new ApiError(403, "wrong_scope", "this key is for another project");
-  return [project];
+function withStatus(error: Error): Error {
+  if (error instanceof NoSuchQuestion) return new ApiError(404, "not_found", error.message);
+  const isReadersSlip = error instanceof UserError && !(error instanceof DatabaseUnavailable);
+  return isReadersSlip ? new ApiError(400, "invalid_request", error.message) : error;
 }
 
-function render(
-  context: Context<AdminEnv>,
-  { title, content, status }: View,
-  synthetic: boolean,
-): Response | Promise<Response> {
+function linksOf(context: Context): Links {
+  const { pathname, searchParams } = new URL(context.req.url);
+  return new Links(pathname, searchParams);
+}
+
+function anotherKey(context: Context<AdminEnv>): string {
+  const links = linksOf(context);
+  // Another key may be of another project.
+  const returnTo = links.path === CHANGE_KEY_PATH ? context.req.query("to") : links.here({ project: null });
+  return changeKeyLink(context.get("key"), returnTo ?? "/");
+}
+
+function render(context: Context<AdminEnv>, view: View, synthetic: boolean): Response | Promise<Response> {
+  const { title, content, status } = view;
+  const key = context.get("key");
+  const refused = status === 401 || status === 403;
   context.header("Cache-Control", "no-store");
-  const named = context.get("config").projects.size > 1 ? context.req.query("project") : undefined;
-  const project = context.get("key")?.project.name ?? named;
   return context.html(
-    <Layout title={title} path={context.req.path} project={project} synthetic={synthetic}>
+    <Layout
+      title={title}
+      links={linksOf(context)}
+      project={key?.project.name ?? (refused ? undefined : context.req.query("project"))}
+      access={key && { keyName: key.name, changeKey: changeKeyLink(key, "/") }}
+      synthetic={synthetic}
+      scripts={!refused}
+    >
       {content}
     </Layout>,
     status,

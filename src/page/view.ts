@@ -2,23 +2,29 @@ import type { Child } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Config } from "../config/types.js";
 import type { Database } from "../store/connection/database.js";
+import type { Links } from "./links.js";
 import type { Query } from "./parameters.js";
 
-export interface PageServices {
+/** All that a view may draw on. */
+export interface PageRequest {
   database: Database;
   proxyUrl: string;
-}
-
-/** All that a view may draw on. */
-export interface PageRequest extends PageServices {
   config: Config;
+  /** The projects that the reader may see; undefined for all. */
+  allowedProjects: string[] | undefined;
   /** The projects to show; undefined for all. Every query must be given them. */
   projects: string[] | undefined;
   query: Query;
+  links: Links;
 }
 
 export interface View {
   title: string;
   content: Child;
   status?: ContentfulStatusCode;
+}
+
+/** Whether these rows need to say which project each is of. */
+export function spansProjects({ projects, config }: PageRequest, rows: { project: string }[]): boolean {
+  return !projects && (config.projects.size > 1 || rows.some(({ project }) => project !== rows[0]?.project));
 }

@@ -1,7 +1,8 @@
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { hasPostgres } from "../support/postgres.js";
 import { findProgram } from "../support/programs.js";
-import { fraud, keyOf, MARKUP, marked, startShop } from "./shop.js";
+import { ARABIC, fraud, keyOf, MARKUP, marked, startShop } from "./shop.js";
 
 const executablePath = findProgram("chromium");
 const PHONE = { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true };
@@ -10,7 +11,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   let shop;
   let browser;
   beforeAll(async () => {
-    [shop, browser] = await Promise.all([startShop(), chromium.launch({ executablePath })]);
+    [shop, browser] = await Promise.all([startShop({ onPostgres: hasPostgres }), chromium.launch({ executablePath })]);
   });
   afterAll(() => Promise.all([browser?.close(), shop?.stop()]));
 
@@ -80,7 +81,13 @@ describe.skipIf(!executablePath)("in Chromium", () => {
 
   test("no view is wider than a phone", async () => {
     await using tab = await visit("/", PHONE);
-    for (const path of markedViews()) {
+    const others = [
+      "/failures?period=30d",
+      "/review?question=team",
+      "/compare",
+      `/questions/${fraud.id}?model=jev-1.14.0`,
+    ];
+    for (const path of [...markedViews(), ...others, `/decisions/${shop.calls.untidy.id()}`]) {
       await tab.page.goto(path);
       expect([path, await tab.page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([path, 360]);
     }
@@ -88,8 +95,95 @@ describe.skipIf(!executablePath)("in Chromium", () => {
 
   test("a tap opens a decision, though it also holds the live list", async () => {
     await using tab = await visit("/decisions", PHONE);
-    await tab.page.locator("tbody a").first().click();
+    await tab.page.locator("tbody .number").first().tap();
     await tab.page.waitForURL("/decisions/*");
+  });
+
+  test("on a phone, Arabic reads in order, and long options stay short and apart", async () => {
+    await using tab = await visit(`/decisions/${shop.calls.untidy.id()}`, PHONE);
+    const { page } = tab;
+    const [firstWord, lastWord] = await page.locator(".wording").evaluate(({ firstChild: text }) =>
+      [0, text.length - 2].map((at) => {
+        const range = new Range();
+        range.setStart(text, at);
+        range.setEnd(text, at + 1);
+        return range.getBoundingClientRect().left;
+      }),
+    );
+    expect([await page.locator(".wording").textContent(), firstWord > lastWord]).toEqual([ARABIC, true]);
+    const table = page.getByRole("table", { name: "Distribution" });
+    expect(await table.innerText()).toMatch(/Mice.*Keyboards/s);
+    expect((await table.boundingBox()).height).toBeLessThan(PHONE.viewport.height / 2);
+  });
+
+  test("a table scrolls by keyboard, under its headings and beside its first column", async () => {
+    await using tab = await visit("/decisions", PHONE);
+    const frame = tab.page.getByRole("region", { name: /^Table/ });
+    const offsets = () =>
+      frame.evaluate((element) => {
+        const [outer, corner] = [element, element.querySelector("th")].map((box) => box.getBoundingClientRect());
+        return [
+          element.scrollLeft > 0,
+          element.scrollTop > 0,
+          Math.round(corner.left - outer.left),
+          Math.round(corner.top - outer.top),
+        ];
+      });
+    await frame.press("ArrowRight");
+    await expect.poll(offsets).toEqual([true, false, 0, 0]);
+    await frame.press("End");
+    await expect.poll(offsets).toEqual([true, true, 0, 0]);
+  });
+
+  test("the slider changes what happens to each class", async () => {
+    await using tab = await visit(`/questions/${fraud.id}?model=jev-1.14.0&threshold=0.5`);
+    const { page } = tab;
+    const shown = () => page.locator("#threshold").innerText();
+    expect(await shown()).toMatch(/100.0% of decisions are automatic, and 25.0% of those are wrong/);
+    await page.getByRole("slider").press("End");
+    expect(await shown()).toMatch(/ 0.0% of decisions are automatic/);
+    await page.reload();
+    expect(await shown()).toMatch(/ 0.0% of decisions are automatic/);
+    expect(tab.problems).toEqual([]);
+  });
+
+  test("a key without read gets a styled page, from which another key can be given", async () => {
+    await using tab = await visit("about:blank", { httpCredentials: undefined });
+    const { page } = tab;
+    // What a person would type, each time the browser asks.
+    const typed = ["writer", "shop"].map(keyOf);
+    const session = await page.context().newCDPSession(page);
+    session.on("Fetch.requestPaused", ({ requestId }) =>
+      session.send("Fetch.continueRequest", { requestId }).catch(() => {}),
+    );
+    session.on("Fetch.authRequired", ({ requestId }) =>
+      session.send("Fetch.continueWithAuth", {
+        requestId,
+        authChallengeResponse: { response: "ProvideCredentials", username: "anyone", password: typed.shift() },
+      }),
+    );
+    await session.send("Fetch.enable", { handleAuthRequests: true });
+    await page.goto("/decisions");
+    expect(await page.getByRole("alert").evaluate((alert) => getComputedStyle(alert).borderStyle)).toBe("solid");
+    await page.getByRole("link", { name: "Use another key" }).click();
+    await page.waitForURL("/decisions");
+    expect(await page.locator("footer").innerText()).toContain("Key shop");
+  });
+
+  test("a reviewer answers with one key, sees the model's answer only then, and can undo", async () => {
+    await using tab = await visit("/review?question=team");
+    const { page } = tab;
+    const item = () => page.locator(".item [name=decision]").inputValue();
+    const press = (key) => Promise.all([page.waitForEvent("load"), page.keyboard.press(key)]);
+    const first = await item();
+    await press("2");
+    expect(await page.getByRole("status").innerText()).toMatch(/you said shipping. The model said (billing|returns)/);
+    expect(await item()).not.toBe(first);
+    await press("u");
+    expect([await item(), await page.getByRole("status").count()]).toEqual([first, 0]);
+    await press("s");
+    expect(await page.getByRole("status").innerText()).toContain("you could not tell");
+    expect(tab.problems).toEqual([]);
   });
 
   test("the keyboard alone filters the list and opens a decision", async () => {
@@ -145,4 +239,42 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await page.getByRole("button", { name: "Resume" }).press("Enter");
     await expect.poll(() => shows("second-call")).toBe(true);
   });
+
+  test("a pause survives Back", async () => {
+    await using tab = await visit("/decisions");
+    const { page } = tab;
+    await page.getByRole("button", { name: "Pause" }).click();
+    await page.locator("tbody a").first().click();
+    await page.waitForURL("/decisions/*");
+    await shop.ask("while-away");
+    await expect.poll(async () => (await page.request.get("/decisions")).text()).toContain("while-away");
+    await page.goBack();
+    await page.getByRole("button", { name: "Resume" }).waitFor();
+    expect(await page.locator("#live").innerText()).not.toContain("while-away");
+  });
+
+  test.runIf(hasPostgres)(
+    "the list is not called live while Postgres hangs or is away, and then catches up",
+    async () => {
+      await using tab = await visit("about:blank");
+      const { page } = tab;
+      await page.clock.install();
+      await page.goto("/decisions");
+      const rows = await page.locator("tbody tr").count();
+      const status = async () => {
+        await page.clock.fastForward(2000);
+        return page.getByRole("status").innerText();
+      };
+      shop.relay.drop();
+      await expect.poll(status).toBe("Waiting");
+      shop.relay.refuse();
+      await expect.poll(status).toBe("Offline");
+      await shop.ask("during-outage");
+      expect(await page.locator("tbody tr").count()).toBe(rows);
+      shop.relay.heal();
+      await expect
+        .poll(async () => [await status(), await page.locator("#live").innerText()].join())
+        .toMatch(/^Live.*during-outage/s);
+    },
+  );
 });

@@ -3,21 +3,29 @@ import { vi } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import { startMock } from "../../src/mock/server.js";
 import { openDatabase } from "../../src/store/connection/open.js";
-import { storeErrorCounts } from "../../src/store/ingest/store-error-counts.js";
-import { call, choice, DAY, errorCount, HOUR, noul, score, write } from "../sql/calls.js";
+import { call, choice, DAY, HOUR, noul, score, write } from "../sql/calls.js";
 import { startDecilog } from "../support/decilog.js";
+import { startFaultRelay } from "../support/fault-relay.js";
 import { PATIENCE_MS } from "../support/patience.js";
+import { createDatabase } from "../support/postgres.js";
 
 /** Text that would show as an element, or end an attribute or a script, if it were not escaped. */
 export const MARKUP = `'"></script><i id=planted>&amp;`;
+
+export const ARABIC = "هل طلب العميل refund لهذا الطلب؟";
 
 export const fraud = noul("fraud", "Is this order fraudulent?");
 export const team = choice("team", ["billing", "shipping", "returns"], "Which team takes it?");
 export const marked = choice(MARKUP, [MARKUP, "plain"], MARKUP);
 export const diagnosis = score("diagnosis", 3, "How ill is the patient?");
+const category = choice(
+  "category",
+  ["Mice", "Keyboards"].map((last) => `${"Electronics > Accessories > ".repeat(21)}${last}`),
+  ARABIC,
+);
 
 const SCOPES = {
-  shop: ["shop", "read", "proxy"],
+  shop: ["shop", "read", "write", "proxy"],
   operator: ["shop", "read", "metrics"],
   writer: ["shop", "write", "proxy", "metrics"],
   clinic: ["clinic", "read"],
@@ -42,6 +50,7 @@ function inventCalls(now) {
     drifted: times(500, (index) => call([[team, [0.05, 0.15, 0.8]]], { at: now - 2 * HOUR + index })),
     refused: call([[fraud, null]], { ...upgraded, at: now - 3 * HOUR }),
     old: call([[fraud, [0.9]]], { ...priced, at: now - 20 * DAY }),
+    untidy: call([[category, [0.8, 0.2]]], { at: now - 40 * DAY, external_ref: "r".repeat(200) }),
     withMarkup: call([[marked, [0.75, 0.25]]], {
       at: now - 4 * HOUR,
       model_requested: MARKUP,
@@ -61,8 +70,10 @@ function inventCalls(now) {
   };
 }
 
-/** A running decilog with keys, a mock upstream, and known decisions in two of its three projects. */
-export async function startShop() {
+/** A running decilog with keys, a mock upstream, and known decisions in two of its three projects. On Postgres, `relay` can cut it off. */
+export async function startShop({ onPostgres = false } = {}) {
+  const postgres = onPostgres ? await createDatabase() : undefined;
+  const relay = postgres && (await startFaultRelay(postgres.url));
   const mock = await startMock();
   const settings = {
     upstreams: { mock: { url: mock.url, format: "systemone" } },
@@ -74,26 +85,31 @@ export async function startShop() {
     scopes,
     sha256: hash("sha256", keyOf(name)),
   }));
-  const decilog = await startDecilog({ config: { ...settings, keys } });
+  const decilog = await startDecilog({ config: { ...settings, keys }, databaseUrl: relay?.url });
   await vi.waitUntil(() => decilog.metric("database_up", {}, keyOf("operator")), {
     timeout: PATIENCE_MS,
     interval: 200,
   });
 
   const calls = inventCalls(Date.now());
-  const database = openDatabase({ dataDir: decilog.dataDir });
+  const database = openDatabase({ dataDir: decilog.dataDir, databaseUrl: postgres?.url });
   await write(database, ...Object.values(calls));
   await storeOutcomes(database, "shop", [
     ...calls.sure.map((made, index) => ({ decision_id: made.id(), label: index >= 10, source: "audit" })),
     { decision_id: calls.withMarkup.id(), label: MARKUP, source: MARKUP },
   ]);
   await storeOutcomes(database, "clinic", [{ decision_id: calls.sure[0].id(), label: true, source: "clinic-notes" }]);
-  await storeErrorCounts(database, [errorCount({ at: Date.now() - 20 * DAY, reason: "timeout", code: 504, calls: 7 })]);
+  // As version 0.1.0 counted failures.
+  await database.transaction((tx) =>
+    tx.execute(`insert into error_counts (count_id, ts, project, upstream, reason, code, calls)
+      values (gen_random_uuid(), hour_of(now() - interval '20 days'), 'shop', 'mock', 'timeout', 504, 7)`),
+  );
   await database.close();
 
   return {
     decilog,
     mock,
+    relay,
     calls,
     settings,
     /** A call through the proxy. */
@@ -106,6 +122,8 @@ export async function startShop() {
     async stop() {
       await decilog.stop();
       await mock.close();
+      relay?.close();
+      await postgres?.drop();
     },
   };
 }

@@ -38,13 +38,13 @@ describe("the overview", () => {
   test("puts model changes and drift above the totals", async () => {
     const [top] = (await open("/")).text.split("Calls 1,062");
     expect(top).toContain("jev-latest was answered by jev-1.15.0 in place of jev-1.14.0");
-    expect(top).toContain("The answers to team in the last 24 hours differ");
+    expect(top).toMatch(/Drift team : .*(billing|returns)/);
   });
 
   test("lists the questions, busiest first", async () => {
     const [first, second] = (await open("/")).rows("Questions");
-    expect(first).toMatch(/^team Which team takes it\? choice jev-1.14.0 1,000 [\d.]+ – 1,000$/);
-    expect(second).toBe("fraud Is this order fraudulent? noul jev-1.14.0, jev-1.15.0 61 – $0.61 0");
+    expect(first).toMatch(/^team Which team takes it\? choice jev-1.14.0 1,000 shifted – 1,000$/);
+    expect(second).toBe("fraud Is this order fraudulent? noul jev-1.14.0 jev-1.15.0 61 – $0.61 0");
   });
 
   test("shows the base URLs while there is no data", async () => {
@@ -61,8 +61,8 @@ describe("a question", () => {
 
   test("keeps the served models apart", async () => {
     expect((await open(`/questions/${fraud.id}`)).rows("Served models")).toEqual([
-      "jev-1.14.0 40 0 $0.40 0 40 100.0% 75.0% 0.210 0.655 0.150",
-      "jev-1.15.0 21 1 $0.21 0 0 0.0% – – – –",
+      "jev-1.14.0 40 0 $0.40 0 40 100.0% 40 75.0% (58.8% to 87.3%) 0.210 0.655 0.150",
+      "jev-1.15.0 21 1 $0.21 0 0 0.0% 0 – – – –",
     ]);
   });
 
@@ -76,7 +76,7 @@ describe("a question", () => {
     const page = await open((await open(`/questions/${fraud.id}`)).link("jev-1.14.0"));
     expect(page.rows("Answer mix").some((row) => row.includes("100.0%"))).toBe(true);
     expect(page.rows("Probability")).toContain("0.90 40");
-    expect(page.rows("Reliability")).toEqual(["0.90 75.0% 40"]);
+    expect(page.rows("Reliability")).toEqual(["0.90 75.0% 58.8% 87.3% 40"]);
     expect(page.rows("Thresholds")).toContainEqual(expect.stringMatching(/^0.90 100.0% 40 10 25.0% 4\d/));
   });
 });
@@ -111,7 +111,7 @@ describe("the decisions", () => {
     const page = await open(`/decisions/${shop.calls.sure[0].id()}`);
     expect(page.rows("Distribution")).toEqual(["true 0.90", "false 0.10 True label"]);
     expect(page.text).toContain("Outcome false The answer was wrong");
-    expect(page.rows("Outcomes received")).toEqual([expect.stringContaining("false audit decision id")]);
+    expect(page.rows("Outcomes received")).toEqual([expect.stringMatching(/^false Counts .* audit decision id$/)]);
   });
 
   test("a refusal says so", async () => {
@@ -142,19 +142,44 @@ test.each([
 });
 
 describe("access", () => {
-  test.each(["/", "/decisions", "/decisions/7", `/questions/${fraud.id}`, "/assets/main.js"])(
-    "%s needs a key with the scope read",
-    async (path) => {
-      const anonymous = await open(path, null);
-      expect([anonymous.status, anonymous.headers.get("www-authenticate")?.slice(0, 5)]).toEqual([401, "Basic"]);
-      const writer = await open(path, "writer");
-      expect([writer.status, writer.text]).toEqual([403, expect.stringContaining("lacks the scope read")]);
-    },
-  );
+  test.each([
+    "/",
+    "/decisions",
+    "/decisions/7",
+    `/questions/${fraud.id}`,
+    "/failures",
+    "/review",
+    "/compare/fraud",
+    "/assets/main.js",
+  ])("%s needs a key with the scope read", async (path) => {
+    const anonymous = await open(path, null);
+    expect([anonymous.status, anonymous.headers.get("www-authenticate")?.slice(0, 5)]).toEqual([401, "Basic"]);
+    const writer = await open(path, "writer");
+    expect([writer.status, writer.text]).toEqual([403, expect.stringContaining("lacks the scope read")]);
+  });
+
+  test("a wrong key gets a page with its styles, and a way to give another", async () => {
+    const page = await open("/decisions?ref=a", "nobody");
+    expect([page.status, page.headers.get("content-type")]).toEqual([401, expect.stringContaining("text/html")]);
+    expect((await open("/assets/theme.css", null)).status).toBe(200);
+    const changed = await open(page.link("Use another key"));
+    expect([changed.status, changed.text]).toEqual([200, expect.stringContaining("No decisions match")]);
+  });
+
+  test("changing the key refuses the one in use, and leads to no other site", async () => {
+    const link = (await open("/")).link("Change key");
+    expect((await open(link)).status).toBe(401);
+    expect((await open(link, "clinic")).text).toContain("Key clinic");
+    for (const to of ["//example.invalid/a", "/.//example.invalid/a", "https://example.invalid/a"]) {
+      const headers = { authorization: `Bearer ${keyOf("shop")}` };
+      const reply = await fetch(`${shop.decilog.adminUrl}/change-key?to=${to}`, { headers, redirect: "manual" });
+      expect(reply.headers.get("location")).toMatch(/^\/\w/);
+    }
+  });
 
   test("no view shows a key anything of another project", async () => {
-    const views = ["/", "/decisions", "/decisions?tag=region%3Deu", `/questions/${fraud.id}`];
-    for (const path of [...views, `/decisions/${shop.calls.sure[0].id()}`]) {
+    const views = ["/", "/decisions", "/decisions?tag=region%3Deu", `/questions/${fraud.id}`, "/compare"];
+    for (const path of [...views, "/failures", "/review", "/compare/fraud", `/decisions/${shop.calls.sure[0].id()}`]) {
       expect((await open(path)).html).not.toMatch(/clinic|diagnosis|patient/);
     }
     for (const path of views) {
@@ -186,6 +211,8 @@ describe("access", () => {
     await expect.poll(() => errors("/")).toEqual(["mock 429 Too Many Requests 2"]);
     expect(await errors("/?period=30d")).toEqual(["mock timeout 7", "mock 429 Too Many Requests 2"]);
     expect((await open("/?period=30d")).text).toContain("Upstream errors 9 ");
+    expect((await open("/failures?period=30d")).text).toMatch(/turned-away .* The overview also counts 7 failures/);
+    expect((await open("/failures?period=30d", "clinic")).text).not.toMatch(/turned-away|Too Many|also counts/);
     const { text } = await open("/", "clinic");
     expect(text).toContain("Upstream errors 0 ");
     expect(text).not.toContain("Too Many");

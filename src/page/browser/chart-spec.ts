@@ -18,10 +18,12 @@ export interface ChartSpec {
   /** How far along x each value holds: the width of a bar, or of a step in time. */
   barWidth?: number;
   series: ChartSeries[];
-  /** A figure for the tooltip and the table, not plotted. */
-  extraColumn?: { label: string; unit: Unit; values: (number | null)[] };
+  /** Figures for the tooltip and the table, not plotted. */
+  extraColumns?: { label: string; unit: Unit; values: (number | null)[] }[];
+  /** For each x, the two ends of an upright bar. */
+  intervals?: [number, number][];
   /** Draws y = x. */
   diagonal?: boolean;
-  /** Places along x to rule off. */
+  /** Places along x to rule off, from left to right. The label says what holds from there on. */
   marks?: { at: number; label: string }[];
 }

@@ -1,21 +1,21 @@
 import type Plot from "uplot";
 import type { ChartSpec } from "./chart-spec.js";
-import { day, IN_UNIT, timeOfDay, type Unit } from "./format.js";
+import { dayOfAnyYear, IN_UNIT, month, timeOfDay, type Unit, yearOf } from "./format.js";
 import { tooltip } from "./tooltip.js";
 
 declare const uPlot: typeof Plot;
 
 const DAY_MS = 86_400_000;
 const LEAST_AXIS_WIDTH = 42;
-const AXIS_GAP = 8;
-const TIME_STEPS = [1 / 24, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 7, 14, 30, 60, 120].map((days) => days * DAY_MS);
+const AXIS_GAP = 12;
+const TIME_STEPS = [1 / 24, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 7, 14, 30, 60, 90, 120].map((days) => days * DAY_MS);
+const MONTH_MS = 30 * DAY_MS;
 const WHOLE_STEPS = Array.from({ length: 12 }, (_, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format;
 const plain = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 }).format;
 
 const TICKS: Record<Unit, (value: number) => string> = {
   ...IN_UNIT,
-  time: (value) => (value % DAY_MS === 0 ? day(value) : timeOfDay(value)),
   count: compact,
   share: (value) => `${plain(value * 100)}%`,
   probability: plain,
@@ -33,11 +33,12 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
     label: unit === "time" ? undefined : label,
     labelSize: 16,
     stroke: colour("muted"),
-    ticks: { show: false },
+    ticks: { stroke: colour("rest"), width: 1, size: 4 },
+    gap: 3,
     grid: { stroke: colour("grid"), width: 1 },
     values: (_plot, ticks) => ticks.map(TICKS[unit]),
     ...(unit === "count" && { incrs: WHOLE_STEPS }),
-    ...(unit === "time" && { incrs: TIME_STEPS, grid: { show: false } }),
+    ...(unit === "time" && { incrs: TIME_STEPS, grid: { show: false }, splits: timeTicks, values: timeLabels }),
   });
 
   // The first series is painted last: over the other lines, and over the taller running totals.
@@ -53,8 +54,8 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
         y: { range: y.range ?? ((_plot, _least, most) => [0, most > 0 ? most * 1.08 : 1]) },
       },
       axes: [
-        { ...axis(x), size: 24, space: x.unit === "time" ? 56 : 44 },
-        { ...axis(y), size: (_plot, labels) => axisWidth(labels, font), space: 34 },
+        { ...axis(x), size: x.unit === "time" ? 36 : 24, space: 44 },
+        { ...axis(y), size: (_plot, labels) => axisWidth(labels, font), space: 24 },
       ],
       series: [
         {},
@@ -75,6 +76,30 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
   );
   new ResizeObserver(() => plot.setSize(size())).observe(element);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw());
+}
+
+/** On whole hours, days or months, in UTC. */
+function timeTicks(_plot: Plot, _axis: number, from: number, to: number, step: number): number[] {
+  const tick = (index: number): number => (step < MONTH_MS ? index * step : Date.UTC(1970, (index * step) / MONTH_MS));
+  const ticks: number[] = [];
+  // Months are longer than MONTH_MS, so the count starts early.
+  for (let index = Math.floor(from / (step < MONTH_MS ? step : step * 1.04)); tick(index) <= to; index++) {
+    if (tick(index) >= from) ticks.push(tick(index));
+  }
+  return ticks;
+}
+
+/** Where the axis is not all in this year, the first date of each year has the year under it. */
+function timeLabels(plot: Plot, ticks: number[], _axis: number, _space: number, step: number): string[] {
+  const now = yearOf(Date.now());
+  let shownYear = yearOf(plot.scales.x?.min ?? 0) === now ? now : undefined;
+  return ticks.map((tick) => {
+    if (tick % DAY_MS !== 0) return timeOfDay(tick);
+    const date = step < MONTH_MS ? dayOfAnyYear(tick) : month(tick);
+    if (yearOf(tick) === shownYear) return date;
+    shownYear = yearOf(tick);
+    return `${date}\n${shownYear}`;
+  });
 }
 
 /** As wide as its labels: a first call costs $0.0000025. uPlot asks once before it has any. */
@@ -102,7 +127,7 @@ function bars({ x, barWidth = 0 }: ChartSpec): Plot.Series.PathBuilder | undefin
   });
 }
 
-function drawGuides(plot: Plot, { diagonal, marks = [] }: ChartSpec, colour: string): void {
+function drawGuides(plot: Plot, { x, diagonal, intervals = [], marks = [] }: ChartSpec, colour: string): void {
   const { ctx, bbox } = plot;
   const ratio = uPlot.pxRatio;
   const across = (value: number): number => plot.valToPos(value, "x", true);
@@ -112,21 +137,36 @@ function drawGuides(plot: Plot, { diagonal, marks = [] }: ChartSpec, colour: str
   ctx.lineWidth = ratio;
   ctx.font = `${11 * ratio}px ${getComputedStyle(plot.root).fontFamily}`;
   ctx.textBaseline = "top";
+  for (const [index, ends] of intervals.entries()) {
+    const [low, high] = ends.map((end) =>
+      Math.min(plot.valToPos(end, "y", true), bbox.top + bbox.height),
+    ) as typeof ends;
+    ctx.fillRect(across(x.values[index] ?? 0) - ratio / 2, high, ratio, low - high);
+  }
   ctx.setLineDash([3 * ratio, 3 * ratio]);
   ctx.beginPath();
   if (diagonal) {
     for (const value of [plot.scales.x?.min ?? 0, 1]) ctx.lineTo(across(value), plot.valToPos(value, "y", true));
   }
-  // A label stands left of its rule, unless it would run into the one before.
-  let takenUntil = 0;
-  ctx.textAlign = "right";
-  for (const { at, label } of marks) {
+  // A label stands after its rule, where the model that it names served, and is cut to the room there.
+  ctx.textAlign = "left";
+  for (const [place, { at, label }] of marks.entries()) {
     ctx.moveTo(across(at), 2 * ratio);
     ctx.lineTo(across(at), bbox.top + bbox.height);
-    if (across(at) - ctx.measureText(label).width - 8 * ratio > takenUntil)
-      ctx.fillText(label, across(at) - 4 * ratio, 2 * ratio);
-    takenUntil = across(at);
+    const next = marks[place + 1];
+    const left = across(at) + 4 * ratio;
+    ctx.fillText(endThatFits(ctx, label, (next ? across(next.at) : ctx.canvas.width) - left), left, 2 * ratio);
   }
   ctx.stroke();
   ctx.restore();
+}
+
+/** A model's version is at the end of its name. */
+function endThatFits(pen: CanvasRenderingContext2D, text: string, width: number): string {
+  const characters = [...text];
+  for (let cut = 0; cut === 0 || cut < characters.length - 2; cut++) {
+    const end = cut === 0 ? text : `…${characters.slice(cut).join("")}`;
+    if (pen.measureText(end).width <= width) return end;
+  }
+  return "";
 }

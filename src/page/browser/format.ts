@@ -18,12 +18,19 @@ const briefMs = formatter({ maximumSignificantDigits: 3 }, "\u00a0ms");
 const seconds = formatter({ maximumSignificantDigits: 3 }, "\u00a0s");
 
 export const count = formatter(decimals(0));
-export const share = formatter({ style: "percent", ...decimals(1) });
+const percent = formatter({ style: "percent", ...decimals(1) });
+export const limit = formatter({ style: "percent", maximumSignificantDigits: 4 });
 export const probability = formatter(decimals(2, 4));
 export const figure = formatter(decimals(3));
 
+/** Rounding never makes "none" of some, or "all" of most. */
+export function share(value: number | null | undefined): string {
+  if (value && value > 1e-9 && value < 0.0005) return "<0.1%";
+  return value && value >= 0.9995 && value < 1 - 1e-9 ? ">99.9%" : percent(value);
+}
+
 export function usd(value: number | null | undefined): string {
-  return value && value < 0.1 ? cents(value) : dollars(value);
+  return value && Math.abs(value) < 0.1 ? cents(value) : dollars(value);
 }
 
 export function ms(value: number | null | undefined): string {
@@ -40,10 +47,22 @@ function clock(options: Intl.DateTimeFormatOptions): (moment: Date | number) => 
 
 const DAY = { month: "short", day: "numeric" } as const;
 const MINUTE = { hour: "2-digit", minute: "2-digit" } as const;
-export const day = clock(DAY);
 export const timeOfDay = clock(MINUTE);
-export const minute = clock({ ...DAY, ...MINUTE });
-export const second = clock({ ...DAY, ...MINUTE, second: "2-digit" });
+export const dayOfAnyYear = clock(DAY);
+export const month = clock({ month: "short" });
+export const day = dated(DAY);
+export const minute = dated({ ...DAY, ...MINUTE });
+export const second = dated({ ...DAY, ...MINUTE, second: "2-digit" });
+
+export function yearOf(moment: Date | number): number {
+  return new Date(moment).getUTCFullYear();
+}
+
+/** Gives the year unless it is this one. */
+function dated(options: Intl.DateTimeFormatOptions): (moment: Date | number) => string {
+  const [withYear, without] = [clock({ ...options, year: "numeric" }), clock(options)];
+  return (moment) => (yearOf(moment) === yearOf(Date.now()) ? without : withYear)(moment);
+}
 
 export type Unit = "time" | "count" | "usd" | "ms" | "share" | "probability";
 

@@ -5,7 +5,7 @@ import { IN_UNIT } from "./format.js";
 const GAP_PX = 12;
 
 /** Shows the values under the pointer. Labels may be callers' text, so they go in as text nodes. */
-export function tooltip({ x, y, series, extraColumn, barWidth }: ChartSpec): Plot.Plugin {
+export function tooltip({ x, y, series, extraColumns = [], barWidth }: ChartSpec): Plot.Plugin {
   const box = element("div", "tooltip");
   box.hidden = true;
 
@@ -19,18 +19,12 @@ export function tooltip({ x, y, series, extraColumn, barWidth }: ChartSpec): Plo
     box.replaceChildren(
       element("b", "", x.unit === "time" ? `${place} UTC` : `${x.label} ${barWidth ? "from " : ""}${place}`),
       ...series.map(({ label, colour, values }) =>
-        element("p", "", element("span", `key ${colour}`, label), IN_UNIT[y.unit](values[index])),
+        element("p", "", element("span", `key ${colour}`, element("bdi", "", label)), IN_UNIT[y.unit](values[index])),
+      ),
+      ...extraColumns.map(({ label, unit, values }) =>
+        element("p", "muted", element("span", "", label), IN_UNIT[unit](values[index])),
       ),
     );
-    if (extraColumn)
-      box.append(
-        element(
-          "p",
-          "muted",
-          element("span", "", extraColumn.label),
-          IN_UNIT[extraColumn.unit](extraColumn.values[index]),
-        ),
-      );
     const fitsRight = left + GAP_PX + box.offsetWidth < plot.over.clientWidth;
     box.style.left = `${Math.max(fitsRight ? left + GAP_PX : left - GAP_PX - box.offsetWidth, -plot.over.offsetLeft)}px`;
   }

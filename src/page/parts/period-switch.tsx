@@ -1,13 +1,13 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { minute } from "../browser/format.js";
-import { link, type Query } from "../parameters.js";
+import type { Links } from "../links.js";
 import { PERIOD_NAMES, type Period } from "../period.js";
 import { Switch, Time } from "./widgets.js";
 
-export function PeriodSwitch({ path, query, period }: { path: string; query: Query; period: Period }): JSX.Element {
+export function PeriodSwitch({ links, period }: { links: Links; period: Period }): JSX.Element {
   const choices = PERIOD_NAMES.map((name) => ({
     label: name,
-    href: link(path, { ...query, period: name }),
+    href: links.here({ period: name, before: null }),
     chosen: name === period.name,
   }));
   return (

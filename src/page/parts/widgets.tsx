@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { counted, second } from "../browser/format.js";
+import { count, counted, second, share } from "../browser/format.js";
 
 export function Figure({ label, value, children }: { label: string; value: Child; children?: Child }): JSX.Element {
   return (
@@ -12,9 +12,40 @@ export function Figure({ label, value, children }: { label: string; value: Child
   );
 }
 
-/** Stands beside every money total, which leaves these out. */
-export function Unpriced({ amount, noun }: { amount: number; noun: string }): JSX.Element {
-  return <span class={amount > 0 ? "warn" : undefined}>{counted(amount, `unpriced ${noun}`)}</span>;
+interface CardProps {
+  title: string;
+  note?: Child;
+  /** A control beside the title. */
+  aside?: Child;
+  id?: string;
+  class?: string;
+  children: Child;
+}
+
+export function Card({ title, note, aside, id, class: classes = "", children }: CardProps): JSX.Element {
+  return (
+    <section class={`card ${classes}`} id={id}>
+      <div class="row">
+        <h2>{title}</h2>
+        {note && <span class="note">{note}</span>}
+        {aside}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export function Problem({ children }: { children: Child }): JSX.Element {
+  return (
+    <div class="card problem" role="alert">
+      {children}
+    </div>
+  );
+}
+
+/** How many calls or decisions a money figure may leave out. It stands beside every one. */
+export function Gap({ amount, noun }: { amount: number; noun?: string }): JSX.Element {
+  return <span class={amount > 0 ? "warn" : "muted"}>{noun ? counted(amount, noun) : count(amount)}</span>;
 }
 
 /** A bar in SVG, because the Content-Security-Policy allows no `style` attribute. */
@@ -26,12 +57,15 @@ export function Meter({ value, class: classes = "c0" }: { value: number; class?:
   );
 }
 
-export function Time({ at, format = second }: { at: Date; format?: (moment: Date) => string }): JSX.Element {
-  return <time datetime={at.toISOString()}>{format(at)}</time>;
+export function Time({ at, format = second }: { at: Date | string; format?: (moment: Date) => string }): JSX.Element {
+  const moment = new Date(at);
+  // An offset can take the first or last day that an app may send into a year that `Date` cannot read.
+  if (Number.isNaN(moment.getTime())) return <time>{String(at)}</time>;
+  return <time datetime={moment.toISOString()}>{format(moment)}</time>;
 }
 
-export interface Choice {
-  label: string;
+interface Choice {
+  label: Child;
   href: string;
   chosen: boolean;
 }
@@ -45,5 +79,42 @@ export function Switch({ label, choices }: { label: string; choices: Choice[] })
         </a>
       ))}
     </nav>
+  );
+}
+
+/** To the team's own site, where the item that was judged is. */
+export function ItemLink({
+  href,
+  children,
+  ...rest
+}: {
+  href: string;
+  children: Child;
+  class?: string;
+  "aria-keyshortcuts"?: string;
+}): JSX.Element {
+  return (
+    <a href={href} target="_blank" rel="noreferrer" {...rest}>
+      {children}
+    </a>
+  );
+}
+
+/** An estimate with its 95% interval. */
+export function Estimate({
+  value,
+  low,
+  high,
+}: Record<"value" | "low" | "high", number | null | undefined>): JSX.Element {
+  return (
+    <>
+      {share(value)}
+      {value != null && low != null && (
+        <span class="interval">
+          {" "}
+          ({share(low)} to {share(high)})
+        </span>
+      )}
+    </>
   );
 }

@@ -19,10 +19,11 @@ interface DatabaseAppParts {
 /** The routes that run on the admin thread: all that need the database and nothing of the proxy. */
 export function databaseApp(parts: DatabaseAppParts): Hono<AdminEnv> {
   const app = new Hono<AdminEnv>();
+  // First, since it checks keys for itself.
+  app.route("/", pageRoutes(parts));
   app.use(authenticate(parts.currentConfig));
   app.get("/openapi.json", (context) => context.json(openApiDocument));
   app.route("/", outcomesRoutes(parts.database, parts.currentConfig));
   app.route("/", samplesRoutes(parts.database));
-  app.route("/", pageRoutes(parts));
   return answerErrors(app, parts);
 }

@@ -1,0 +1,186 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { answerName, readWording } from "../../analysis/browsing/definitions.js";
+import { type Comparison, readComparisons } from "../../analysis/comparison/comparisons.js";
+import { linkTo } from "../../analysis/samples/link.js";
+import { count, counted, limit, NOTHING, share, usd } from "../browser/format.js";
+import { probabilityIn } from "../parameters.js";
+import { Matrix } from "../parts/matrix.js";
+import { PeriodSwitch } from "../parts/period-switch.js";
+import { Table, textColumn } from "../parts/table.js";
+import { modelName, questionTitle, Text, textAmong } from "../parts/text.js";
+import { Card, Figure, Time } from "../parts/widgets.js";
+import { periodIn } from "../period.js";
+import { type FoundQuestion, findQuestion } from "../question/find.js";
+import type { PageRequest, View } from "../view.js";
+import { SideBySide } from "./side-by-side.js";
+
+const MAX_COMPARISONS = 8;
+const MAX_LEVELS = 100;
+
+const VERDICTS: Record<Comparison["verdict"], [words: string, tone: string]> = {
+  better: ["Better", "good"],
+  no_worse: ["No worse", "good"],
+  worse: ["Worse", "bad"],
+  needs_labels: ["Not yet known", "warn"],
+};
+
+export async function compareView(request: PageRequest, inPath: string): Promise<View> {
+  const { database, query, links } = request;
+  const period = periodIn(query);
+  const settings = { margin: probabilityIn(query, "margin"), max_error: probabilityIn(query, "max_error") };
+  const found = await findQuestion(request, inPath, {
+    title: "Compare",
+    lead: "Choose a question to set two models side by side, on the same states.",
+    href: (question) => links.compare(question, settings),
+  });
+  if ("content" in found) return found;
+  const { project, question } = found;
+  const comparisons = await readComparisons(database, {
+    question,
+    projects: [project],
+    since: period.since,
+    ...settings,
+  });
+  return {
+    title: `Models compared on ${questionTitle(question)}`,
+    content: (
+      <>
+        <div class="row">
+          <h1>
+            Models compared on{" "}
+            <a href={links.question(found)}>
+              <Text>{questionTitle(question)}</Text>
+            </a>
+          </h1>
+          <PeriodSwitch links={links} period={period} />
+        </div>
+        {comparisons.length === 0 && (
+          <Card title="No two models answered the same state in this period">
+            <p class="muted">
+              To try a candidate on a share of your own traffic, add it under the project's <code>shadows</code> in the
+              config. The app never sees its answers.
+            </p>
+          </Card>
+        )}
+        {await Promise.all(comparisons.slice(0, MAX_COMPARISONS).map((one) => comparison(request, found, one)))}
+        {comparisons.length > MAX_COMPARISONS && (
+          <p class="note">
+            Not shown: {counted(comparisons.length - MAX_COMPARISONS, "older comparison")}. <code>decilog compare</code>{" "}
+            has them all.
+          </p>
+        )}
+      </>
+    ),
+  };
+}
+
+async function comparison(request: PageRequest, question: FoundQuestion, found: Comparison): Promise<JSX.Element> {
+  const { database, config, links } = request;
+  const { candidate, verdict, answers, disagreements, monthly_difference_usd: monthly } = found;
+  const model = modelName(found.model);
+  const version =
+    question.versions.find(({ question_id }) => question_id === found.question_id) ?? question.versions[0];
+  const wording =
+    version.type === "score"
+      ? await readWording(database, { question_id: version.example_id, first: MAX_LEVELS })
+      : undefined;
+  const named = (answer: string | null): string => (answer === null ? NOTHING : answerName(wording, answer));
+  const show = textAmong([model, candidate], 40);
+  const isItself = model === candidate;
+  const [words, tone] = VERDICTS[verdict];
+  return (
+    <section class="stack comparison" aria-label={`${candidate} against ${model}`}>
+      <div class="card">
+        <p class="lead">{found.summary}</p>
+        <div class="row">
+          <span class="note">
+            {show(candidate)} against {show(model)}
+            {question.versions.length > 1 &&
+              `, on wording ${question.versions.length - question.versions.indexOf(version)}`}
+          </span>
+          {verdict === "needs_labels" && !isItself && found.unlabelled_disagreements > 0 && (
+            <a
+              class="button main"
+              href={links.review(question, {
+                period: periodIn(request.query).name,
+                wording: found.question_id,
+                model: found.model,
+                against: candidate,
+              })}
+            >
+              Review the disagreements
+            </a>
+          )}
+        </div>
+      </div>
+      <dl class="card figures">
+        <Figure label="Agreement" value={share(found.agreement)}>
+          on {counted(found.pairs, "pair")}
+        </Figure>
+        {!isItself && (
+          <>
+            <Figure label="The candidate's accuracy" value={<span class={tone}>{words}</span>}>
+              {points(found.difference_low)} to {points(found.difference_high)} points, with a margin of{" "}
+              {limit(found.margin)}
+            </Figure>
+            <Figure label="Disagreements labelled" value={count(found.labels)}>
+              The candidate was right in {count(found.candidate_right)}, the model in {count(found.model_right)}
+              {found.gaps > 0 && `; ${count(found.gaps)} passed over`}
+            </Figure>
+            <Figure
+              label="Monthly difference"
+              value={monthly === null ? "Unknown" : `${monthly > 0 ? "+" : ""}${usd(monthly)}`}
+            >
+              {monthly === null ? "A model has no price" : `at ${count(found.decisions_a_day)} decisions a day`}
+            </Figure>
+          </>
+        )}
+      </dl>
+      <div class="columns two top">
+        <SideBySide comparison={found} show={show} />
+        <Card title="Who said what" note={["Rows: ", show(model), ". Columns: ", show(candidate), "."]}>
+          <Matrix
+            label="Who said what"
+            corner="Model's answer"
+            cells={answers.map((cell) => ({
+              row: named(cell.model_answer),
+              column: named(cell.candidate_answer),
+              amount: cell.pairs,
+            }))}
+            format={count}
+          />
+        </Card>
+      </div>
+      {disagreements.length > 0 && (
+        <Card title="Disagreements" class="short" note={`The latest ${disagreements.length}`}>
+          <Table
+            label="Disagreements"
+            class="opens"
+            rows={disagreements}
+            columns={[
+              {
+                title: "Time",
+                class: "when",
+                cell: ({ decision_id, ts }) => (
+                  <a href={links.decision(decision_id)}>
+                    <Time at={ts} />
+                  </a>
+                ),
+              },
+              textColumn("Reference", disagreements, (row) => row.external_ref, {
+                href: (row) => linkTo(config.projects.get(found.project)?.link, row.external_ref) ?? undefined,
+              }),
+              textColumn(show(model), disagreements, (row) => named(row.model_answer)),
+              textColumn(show(candidate), disagreements, (row) => named(row.candidate_answer)),
+              textColumn("True label", disagreements, (row) => named(row.label), { class: "strong" }),
+            ]}
+          />
+        </Card>
+      )}
+    </section>
+  );
+}
+
+function points(difference: number): string {
+  return (difference * 100).toLocaleString("en-US", { maximumFractionDigits: 1, signDisplay: "exceptZero" });
+}

@@ -1,0 +1,154 @@
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { readWordings } from "../../analysis/browsing/definitions.js";
+import type { Version } from "../../analysis/browsing/questions.js";
+import { read, readStatistic } from "../../analysis/browsing/select.js";
+import { hasCandidates } from "../../analysis/comparison/comparisons.js";
+import { questionFinder } from "../../analysis/questions/family.js";
+import { readGateAlarms } from "../../analysis/thresholds/alarm.js";
+import { counted } from "../browser/format.js";
+import { Earlier } from "../overview/no-calls.js";
+import { textIn } from "../parameters.js";
+import { PeriodSwitch } from "../parts/period-switch.js";
+import { modelName, questionTitle, Text, textAmong } from "../parts/text.js";
+import { Problem, Switch } from "../parts/widgets.js";
+import { periodIn } from "../period.js";
+import { alarmSignals, driftSignals, Signals } from "../signals/signals.js";
+import type { PageRequest, View } from "../view.js";
+import { choose } from "./choose.js";
+import { findQuestion } from "./find.js";
+import { type Quality, sectionFigures } from "./section.js";
+import { WordingSection } from "./wording-section.js";
+
+const MAX_WORDINGS = 25;
+const MAX_OPTIONS = 100;
+
+export async function questionView(request: PageRequest, inPath: string): Promise<View> {
+  const { database, config, query, links } = request;
+  const period = periodIn(query);
+  const found = await findQuestion(request, inPath, {
+    title: "Questions",
+    lead: "Choose a question to see its figures.",
+    href: (question, wording) => links.question(question, { wording, model: query.get("model") }),
+  });
+  if ("content" in found) return found;
+  const { project, question, versions } = found;
+  const scope = { question, projects: [project] };
+  const [sections, drift, [latest], alarms, comparable] = await Promise.all([
+    readStatistic(database, "question_quality", { ...scope, since: period.since }),
+    readStatistic(database, "drift", scope),
+    readStatistic(database, "latest_decisions", { ...scope, max_rows: 1 }),
+    readGateAlarms(database, config, scope.projects),
+    read(database, (tx) => hasCandidates(tx, question, project)),
+  ]);
+
+  const model = textIn(query, "model");
+  const { version, chosen } = choose(found, sections, {
+    wording: textIn(query, "wording") ?? found.wording,
+    model,
+    latest,
+  });
+  const rowsOf = ({ question_id }: Version): Quality[] => sections.filter((row) => row.question_id === question_id);
+  const others = versions.filter((other) => other !== version);
+  const shown = [version, ...others.slice(0, MAX_WORDINGS)];
+  const wordings = await readWordings(
+    database,
+    shown.map(({ example_id }) => ({ question_id: example_id, first: MAX_OPTIONS })),
+  );
+  const [present, ...earlier] = shown.map((one) => (
+    <WordingSection
+      links={links}
+      version={one}
+      number={versions.length > 1 ? versions.length - versions.indexOf(one) : undefined}
+      wording={wordings.get(one.example_id)}
+      models={rowsOf(one)}
+      chosen={chosen}
+    />
+  ));
+  const listed = { project, question: others.length > 0 ? version.question_id : question, model: chosen?.model_served };
+  return {
+    title: questionTitle(question),
+    content: (
+      <>
+        <div class="row">
+          <h1>
+            <Text>{questionTitle(question)}</Text>
+          </h1>
+          {others.length > 0 && <a href="#wordings">{counted(others.length, "other wording")}</a>}
+          {comparable && <a href={links.compare(found)}>Compare models</a>}
+          <PeriodSwitch links={links} period={period} />
+        </div>
+        <Signals
+          kinds={[
+            alarmSignals(
+              request,
+              alarms.filter((alarm) => isAbout(alarm.question, question)),
+            ),
+            driftSignals(request, drift),
+          ]}
+        />
+        {present}
+        {model !== undefined && !chosen && (
+          <Problem>
+            No model named{" "}
+            <b>
+              <Text>{model}</Text>
+            </b>{" "}
+            answered this {versions.length > 1 ? "wording" : "question"} in this period.
+          </Problem>
+        )}
+        {rowsOf(version).length > 0 ? (
+          <div class="row">
+            <ModelSwitch request={request} models={rowsOf(version)} chosen={chosen} />
+            <a href={links.to("/decisions", listed)}>See its decisions</a>
+          </div>
+        ) : (
+          <div class="card empty">
+            <p>No decisions in this period.</p>
+            <Earlier request={request} noun="decision" at={new Date(version.last_seen)} />
+          </div>
+        )}
+        {chosen &&
+          (await sectionFigures(request, period, {
+            question: found,
+            quality: chosen,
+            wording: wordings.get(version.example_id),
+          }))}
+        {earlier.length > 0 && (
+          <h2 class="part" id="wordings">
+            Other wordings
+          </h2>
+        )}
+        {earlier}
+        {others.length > MAX_WORDINGS && (
+          <p class="note">Not shown: {counted(others.length - MAX_WORDINGS, "older wording")}.</p>
+        )}
+      </>
+    ),
+  };
+}
+
+/** A gate on a family is about each member, and one on a member is about the family. */
+function isAbout(gated: string, question: string): boolean {
+  return Boolean(questionFinder([[gated, true]])(question) ?? questionFinder([[question, true]])(gated));
+}
+
+function ModelSwitch({
+  request,
+  models,
+  chosen,
+}: {
+  request: PageRequest;
+  models: Quality[];
+  chosen?: Quality;
+}): JSX.Element {
+  const show = textAmong(
+    models.map(({ model_served }) => model_served),
+    40,
+  );
+  const choices = models.map((row) => ({
+    label: show(modelName(row.model_served)),
+    href: request.links.here({ model: modelName(row.model_served), threshold: null }),
+    chosen: row === chosen,
+  }));
+  return <Switch label="Served model to plot" choices={choices} />;
+}
