@@ -82,7 +82,8 @@ export function errorIn(body: JsonObject): { code?: number } | undefined {
   const choice = Array.isArray(body.choices) ? body.choices[0] : undefined;
   const error = body.error ?? member(choice, "error");
   const hasFailed = body.success === false || body.status === "failed" || member(choice, "finish_reason") === "error";
-  if (!hasFailed && !isFilled(error)) return undefined;
+  // A job that has not failed may carry an error whose members are all null.
+  if (!hasFailed && !(isObject(error) ? Object.values(error).some(Boolean) : isFilled(error))) return undefined;
   const code = Number(member(error, "code"));
   return Number.isInteger(code) && code >= 400 && code <= 599 ? { code } : {};
 }

@@ -87,4 +87,3 @@ export function requestedModel(body: JsonObject, fallback: string): string {
 export function tokensIn(value: Json | undefined): number {
   return Math.ceil(JSON.stringify(value ?? "").length / 4);
 }
-export { seededRandom };

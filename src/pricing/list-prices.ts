@@ -10,7 +10,14 @@ const MAX_REMEMBERED = 4096;
 /** The library keeps an alias at the version that it knew. */
 const ALIAS = /-(latest|preview)$/;
 /** Parts of a price for which decilog keeps no count. */
-const UNCOUNTED = ["output_reasoning_mtok", "output_citation_mtok", "requests_kcount"];
+const UNCOUNTED = [
+  "output_reasoning_mtok",
+  "output_citation_mtok",
+  "requests_kcount",
+  "input_image_mtok",
+  "input_video_mtok",
+  "output_video_mtok",
+];
 
 interface Listing {
   model: string;

@@ -102,7 +102,6 @@ test("each bad line is named, and the others are stored", async () => {
     [exchange("bad", { ts: "01/02/2026" }), /ts: .*--date-order/],
     [exchange("bad", { ts: "2001-01-01" }), /ts: .*more than ten years ago/],
     [exchange("bad", { ts: Date.now() + DAY }), /ts: .*more than an hour ahead/],
-    [exchange("bad", { ts: Date.now() - 500 * DAY }), /older than `retention_days`/],
     [exchange("bad", { timestamp: ts }), /timestamp: unknown field; expected .*ts/],
     [exchange("bad", { response: { detail: "slow down" } }), /response: /],
     [exchange("bad", { request: { state: "x".repeat(200_000) } }), /over 104857 bytes/],
@@ -114,10 +113,10 @@ test("each bad line is named, and the others are stored", async () => {
   ];
   const input = Buffer.from(linesOf(...bad.map(([line]) => line), ...good), "latin1");
   const { code, stdout, stderr } = await importing(input, "--time-zone", "Asia/Kolkata");
-  expect([code, stdout]).toEqual([1, "2 stored, 0 duplicates, 10 rejected\n"]);
+  expect([code, stdout]).toEqual([1, "2 stored, 0 duplicates, 9 rejected\n"]);
   expect(stderr.trim().split("\n")).toEqual([
     ...bad.map(([, message], index) => expect.stringMatching(`^line ${index + 1}: .*${message.source}`)),
-    expect.stringMatching(/^line 12: kept without a bad tag/),
+    expect.stringMatching(/^line 11: kept without a bad tag/),
   ]);
   expect((await rowsOf("7_")).map((row) => [Date.parse(row.ts), row.latency_ms])).toEqual([
     [Date.parse(ts), 12.5],
@@ -134,6 +133,11 @@ test.each([
     code: 1,
     stderr: expect.stringMatching(`^decilog: .*${message.source}.*\n$`),
   });
+});
+
+test("calls that retention will remove are counted", async () => {
+  const { code, stderr } = await importing(linesOf(exchange("old", { ts: Date.now() - 500 * DAY })));
+  expect([code, stderr]).toEqual([0, "`retention_days` will soon remove 1 call again.\n"]);
 });
 
 test("a file lands again in a project that was deleted", async () => {

@@ -496,6 +496,7 @@ const errors = [
     row: { cost_usd: null, unread: null },
     ...inBody(200),
   }),
+  chat("an error whose members are null", { error: { code: null, message: "" }, usage: TOKENS }, { cost_usd: 0.004 }),
   chat("an error that is null", { error: null, usage: TOKENS }, { cost_usd: 0.004 }),
 ];
 

@@ -27,7 +27,7 @@ export function importCommand(): Command {
 }
 
 async function follow(batches: AsyncIterable<Progress>): Promise<void> {
-  const total = { stored: 0, duplicates: 0, rejected: 0, unpriced: 0, undated: 0 };
+  const total = { stored: 0, duplicates: 0, rejected: 0, unpriced: 0, undated: 0, expired: 0 };
   const counts = (): string => `${total.stored} stored, ${total.duplicates} duplicates, ${total.rejected} rejected`;
   let reportedAt = Date.now();
   try {
@@ -44,6 +44,7 @@ async function follow(batches: AsyncIterable<Progress>): Promise<void> {
   }
   console.log(counts());
   if (total.undated > 0) console.error(`${counted(total.undated, "call")} had no \`ts\`, and got the present time.`);
+  if (total.expired > 0) console.error(`\`retention_days\` will soon remove ${counted(total.expired, "call")} again.`);
   if (total.unpriced > 0) {
     console.error(
       `${counted(total.unpriced, "call")} got no cost. A call is priced by its line's \`upstream\` or by its project; ` +

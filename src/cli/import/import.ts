@@ -28,14 +28,15 @@ export interface Progress {
   stored: number;
   duplicates: number;
   rejected: number;
-  /** These two are among the stored. */
+  /** These three are among the stored. */
   unpriced: number;
   undated: number;
+  expired: number;
   messages: { line: number; message: string }[];
 }
 
 interface Batch {
-  calls: { record: CallRecord; isUndated: boolean }[];
+  calls: { record: CallRecord; isUndated: boolean; isExpired: boolean }[];
   definitions: Map<string, string>;
   messages: Progress["messages"];
   lines: number;
@@ -70,10 +71,10 @@ export async function* importExchanges(
     if ("unrecorded" in built) throw new RangeError(built.cause);
 
     const { record, dropped = [] } = built;
-    if (millisecondOf(record.request_id) < keptSince) throw new RangeError("it is older than `retention_days`");
     record.request_id = exchange.requestId ?? (await ids.idOf(fields, exchange.ts));
     if (!secret) record.state_hash = undefined;
-    batch.calls.push({ record, isUndated: !exchange.requestId && exchange.ts === undefined });
+    const isExpired = millisecondOf(record.request_id) < keptSince;
+    batch.calls.push({ record, isUndated: !exchange.requestId && exchange.ts === undefined, isExpired });
     for (const { questionId, json } of exchange.reply.definitions) batch.definitions.set(questionId, json);
     const lacks = [...new Set(exchange.reply.rejections)].map((reason) => `a question: ${REJECTIONS[reason]}`);
     for (const lack of [...lacks, ...dropped.map(({ kind, cause }) => `a bad ${kind}: ${cause}`)]) {
@@ -127,6 +128,7 @@ async function store(database: Database, { calls, definitions, messages, lines }
     rejected: lines - calls.length,
     unpriced: fresh.filter(({ record }) => record.cost_usd === undefined).length,
     undated: fresh.filter(({ isUndated }) => isUndated).length,
+    expired: fresh.filter(({ isExpired }) => isExpired).length,
     messages,
   };
 }
