@@ -17,6 +17,7 @@ describe("a tag", () => {
     ["bob+shop@example.com", ["bob shop@example.com", "bob+shop@example.com"]],
     ["K%C3%B6ln", ["Köln"]],
     ["100%", ["100%"]],
+    ["Zoë", ["Zoë", "Zoë".normalize("NFD")]],
   ])("given as %s is erased however the header was read", async (value, stored) => {
     const tagged = (email) => secretCall({ tags: { email } });
     await write(db, stored.map(tagged), call([[FRAUD, [1]]], { tags: { email: "bob@example.com" } }));
@@ -29,10 +30,10 @@ describe("a tag", () => {
   });
 
   test("that a trigger keeps is reported, not taken for erased", async ({ onTestFinished }) => {
-    await write(db, secretCall());
+    await write(db, secretFailure());
     await db.run(`
       create function keep() returns trigger language plpgsql as 'begin return null; end';
-      create trigger keep before update on request_rows for each row execute function keep()`);
+      create trigger keep before update on failure_rows for each row execute function keep()`);
     onTestFinished(() => db.run("drop function keep cascade"));
     await expect(erase(db, BY_TAG)).rejects.toThrow(/is still there after it was erased/);
   });

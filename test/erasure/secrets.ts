@@ -88,6 +88,6 @@ export const analyze = async (db) => db.run(`analyze ${await tablesOf(db)}`);
 
 /** The names of the tables that hold a row, or with `not` those that hold none. */
 export async function tablesWithRows(db, not = "") {
-  const asked = (await tablesOf(db)).map((table) => `select '${table}' where ${not} exists (select from ${table})`);
+  const asked = (await tablesOf(db)).map((table) => `select '${table}' where ${not} exists (select 1 from ${table})`);
   return db.column(asked.join(" union all "));
 }

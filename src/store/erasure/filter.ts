@@ -1,4 +1,5 @@
 import { and, type Column, eq, type SQL, sql } from "drizzle-orm";
+import { spellingsOf } from "../../record/names.js";
 import { formDecoded } from "../../record/tags.js";
 
 /** A call is erased if it meets every condition given. */
@@ -20,12 +21,16 @@ export function partErasedBy({ externalRef, tag, containing }: ErasureFilter): "
   return externalRef === undefined && tag === undefined ? "all" : "item";
 }
 
-/** A tag may be given as it is stored or as it stood in the header, where `+` is a space. Both are erased. */
+/**
+ * Every stored form that the user may mean. Accents have two spellings in Unicode, and a tag may be given as it stood in
+ * the header, where `+` is a space.
+ */
 export function readingsOf(filter: ErasureFilter): ErasureFilter[] {
-  const { tag } = filter;
-  if (!tag) return [filter];
-  const values = new Set([tag.value, formDecoded(tag.value) ?? tag.value]);
-  return [...values].map((value) => ({ ...filter, tag: { key: tag.key, value } }));
+  const { externalRef, tag } = filter;
+  const references = externalRef === undefined ? [undefined] : spellingsOf(externalRef);
+  const values = tag && new Set([tag.value, formDecoded(tag.value) ?? tag.value].flatMap(spellingsOf));
+  const tags = values ? [...values].map((value) => ({ key: tag.key, value })) : [undefined];
+  return references.flatMap((externalRef) => tags.map((tag) => ({ ...filter, externalRef, tag })));
 }
 
 /** Every condition but `containing`. */

@@ -1,10 +1,11 @@
 -- What erasure and retention take of the outcomes.
 
+-- Its callers may force generic plans, which Citus cannot make.
 create or replace function has_reference(of_project text, reference text, until timestamptz default 'infinity')
 returns boolean
-language plpgsql stable set search_path = decilog set enable_seqscan = off set jit = off as $$
+language plpgsql stable set search_path = decilog set enable_seqscan = off set jit = off set plan_cache_mode = auto as $$
 begin
-  perform from request_rows where external_ref = reference and project = of_project and ts <= until limit 1;
+  perform 1 from request_rows where external_ref = reference and project = of_project and ts <= until limit 1;
   return found;
 end $$;
 comment on function has_reference is 'Whether a project has a call with this reference, made by a moment.';
