@@ -12,14 +12,19 @@ export async function measure(contender, shape, load) {
   return { ...result, perSecond: result.calls / result.seconds, cpu, databaseCpu };
 }
 
-export function saturate(contender, shape, limits) {
+function requestsFor(contender, shape) {
   // Making a large body takes longer than a round.
   contender.prepared ??= new Map();
   if (!contender.prepared.has(shape)) contender.prepared.set(shape, contender.requests(shape));
-  const requests = contender.prepared.get(shape);
-  return measure(contender, shape, () =>
-    closedLoop(contender.port, requests, { connections: shape.connections, ...limits }),
-  );
+  return contender.prepared.get(shape);
+}
+
+function flatOut(contender, shape, limits) {
+  return closedLoop(contender.port, requestsFor(contender, shape), { connections: shape.connections, ...limits });
+}
+
+export function saturate(contender, shape, limits) {
+  return measure(contender, shape, () => flatOut(contender, shape, limits));
 }
 
 export function percentile(values, share) {
@@ -53,7 +58,11 @@ export async function interleaved(contenders, rounds, run) {
 
 /** A warm-up, and then interleaved rounds flat out. Gives each contender's rounds by its name. */
 export async function race(contenders, shape, { warmUp, seconds, rounds }) {
-  await interleaved(contenders, 1, (contender) => saturate(contender, shape, { seconds: warmUp }));
+  for (const contender of contenders) {
+    const { calls } = await flatOut(contender, shape, { seconds: warmUp });
+    contender.expectedRows += calls * shape.rows;
+  }
+  await Promise.all(contenders.map((contender) => contender.drained?.()));
   const runs = await interleaved(contenders, rounds, (contender) => saturate(contender, shape, { seconds }));
   return Object.fromEntries([...runs].map(([{ name }, own]) => [name, own]));
 }

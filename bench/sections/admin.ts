@@ -66,21 +66,17 @@ export function api({ upstream, cluster, scale }) {
 export function outcomes(rig) {
   return using([startRelease(rig), startRecording(rig.upstream, rig.cluster)], async (contenders) => {
     const requests = requestMaker({ path: "/v1/outcomes", body: JSON.stringify(outcome) });
-    const send = (connections) => (contender) =>
-      closedLoop(Number(new URL(contender.proxy.adminUrl).port), requests, { connections, seconds: rig.scale });
-    const sent = new Map(contenders.map((contender) => [contender, 0]));
+    const send = ({ proxy }) => closedLoop(Number(new URL(proxy.adminUrl).port), requests, { seconds: rig.scale });
     const rows = [];
-    for (const connections of [8, 32]) {
-      for (const [contender, runs] of await interleaved(contenders, connections === 8 ? 4 : 3, send(connections))) {
-        sent.set(contender, sent.get(contender) + valuesOf(runs, "calls").reduce((a, b) => a + b));
-        const stored = await contender.count("(select count(*) from decilog.outcomes)");
-        if (stored !== sent.get(contender)) process.exitCode = 1;
-        // Of the first four rounds, one is to warm up.
-        const perSecond = runs.slice(-3).map(({ calls, seconds }) => calls / seconds);
-        rows.push([contender.name, connections, spread(perSecond), `${whole(stored)} / ${whole(sent.get(contender))}`]);
-      }
+    for (const [contender, runs] of await interleaved(contenders, 5, send)) {
+      const sent = valuesOf(runs, "calls").reduce((a, b) => a + b);
+      const stored = await contender.count("(select count(*) from decilog.outcomes)");
+      if (stored !== sent) process.exitCode = 1;
+      // The first two rounds are to warm up.
+      const perSecond = runs.slice(2).map(({ calls, seconds }) => calls / seconds);
+      rows.push([contender.name, spread(perSecond), `${whole(stored)} / ${whole(sent)}`]);
     }
-    printTable("Single outcomes", ["Version", "Connections", "A second", "Rows stored / expected"], rows);
+    printTable("Single outcomes, over 32 connections", ["Version", "A second", "Rows stored / expected"], rows);
   });
 }
 

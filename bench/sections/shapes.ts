@@ -4,12 +4,11 @@ import { RELEASE } from "../rig/peers.js";
 import { memoryMib } from "../rig/processes.js";
 import { SHAPES } from "../rig/shapes.js";
 
-const SMALL = { warmUp: 3, seconds: 1, rounds: 5 };
+const SMALL = { warmUp: 3, seconds: 1, rounds: 4 };
 const WIDE = { warmUp: 1.2, seconds: 0.6, rounds: 3 };
 const HEADLINES = [
   "three",
   "100 KiB state",
-  "8 MiB state",
   "30 MiB state",
   "100 KiB of records",
   "800 KiB of records",
@@ -27,11 +26,12 @@ async function compare(rig, names) {
   for (const name of names.filter((name) => rig.only.test(name))) {
     const shape = SHAPES[name];
     const { warmUp, seconds, rounds } = name === "three" ? SMALL : WIDE;
+    console.error(`Timing ${name}…`);
     const starting = [
       startRecording(rig.upstream, rig.cluster, shape),
       startBare(rig.upstream),
       !shape.isNew && startRelease(rig, shape),
-      !shape.isNew && HEADLINES.includes(name) && startPortkey(rig),
+      /^three$|iB state$/.test(name) && startPortkey(rig),
     ];
     await using(starting, async (contenders) => {
       const runs = await race(contenders, shape, { warmUp: warmUp * rig.scale, seconds: seconds * rig.scale, rounds });

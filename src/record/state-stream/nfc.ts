@@ -22,11 +22,11 @@ function alone(codePoint: number): [number, number] {
   return [codePoint, codePoint];
 }
 
-/** Filled as characters are met. */
-const kinds = new Uint8Array(0x110000);
+/** By code point: 0 until `kindOf` has been asked. */
+export const knownKinds = new Uint8Array(0x110000);
 
 export function kindOf(codePoint: number): number {
-  return kinds[codePoint] || learn(codePoint);
+  return knownKinds[codePoint] || learn(codePoint);
 }
 
 function learn(codePoint: number): number {
@@ -35,6 +35,6 @@ function learn(codePoint: number): number {
   // The marks of the highest and the lowest class swap places unless a starter stands between them.
   const isStarter = `\u0345${character}\u0334`.normalize("NFD").startsWith("\u0345");
   const kind = composes || character.normalize() !== character ? UNSETTLED : isStarter ? STABLE : MARK;
-  kinds[codePoint] = kind;
+  knownKinds[codePoint] = kind;
   return kind;
 }

@@ -26,9 +26,11 @@ export function copyScalar(): workspace.Outcome {
   while (end < cursor.end && IN_SCALAR[input[end] as number] === 1) end++;
   if (end === cursor.end) return CUT;
   const text = input.toString("latin1", start, end);
-  if (!NUMBER.test(text) && !NOT_FINITE.test(text)) return MALFORMED;
+  const value = Number(text);
+  const canonical = Number.isFinite(value) ? String(value) : "null";
+  if (canonical !== text && !NUMBER.test(text) && !NOT_FINITE.test(text)) return MALFORMED;
+  for (let at = 0; at < canonical.length; at++) output[cursor.write++] = canonical.charCodeAt(at);
   cursor.read = end;
-  cursor.write += output.write(JSON.stringify(Number(text)), cursor.write, "latin1");
   return COPIED;
 }
 

@@ -1,15 +1,18 @@
 import * as bytes from "../../formats/body/json-bytes.js";
-import { kindOf, MARK, STABLE } from "./nfc.js";
-import { decodeUtf8, encodeUtf8, utf8Length } from "./utf8.js";
+import * as nfc from "./nfc.js";
+import * as utf8 from "./utf8.js";
 import * as workspace from "./workspace.js";
 
 // An imported name is looked up at each use, which these loops cannot afford.
 const { input, output, inputWords, outputWords, cursor, COPIED, CUT, MALFORMED } = workspace;
 const { BACKSLASH, QUOTE } = bytes;
+const { kindOf, knownKinds, MARK, STABLE } = nfc;
+const { decodeUtf8, encodeUtf8, utf8Length } = utf8;
 
 const REPLACEMENT = 0xfffd;
 const LETTER_U = 0x75;
 const SLASH = 0x2f;
+const SPACE = 0x20;
 /** A surrogate pair, escaped. */
 const LONGEST_CHARACTER_BYTES = 12;
 
@@ -62,6 +65,12 @@ export function copyString(isKey: boolean): workspace.Outcome {
         continue;
       }
     }
+    const after = byte < 0x80 ? afterStableEscapes(read, write) : afterStableCharacters(read, write);
+    if (after > read) {
+      read = after;
+      write = cursor.write;
+      continue;
+    }
     if (read + LONGEST_CHARACTER_BYTES > cursor.end && mayBeCut(read)) {
       return isKey ? CUT : stopShort(read, start, escapeEnd, write, isNormal);
     }
@@ -102,6 +111,38 @@ export function copyString(isKey: boolean): workspace.Outcome {
   cursor.read = read + 1;
   cursor.write = isNormal ? write : normalise(start, write);
   return COPIED;
+}
+
+/** Most text that is not ASCII needs only to be copied. Gives where that stops, and moves the cursor's `write`. */
+function afterStableCharacters(start: number, writeStart: number): number {
+  const shift = writeStart - start;
+  let at = start;
+  for (;;) {
+    const word = inputWords.getInt32(at, true);
+    outputWords.setInt32((at + shift) | 0, word, true);
+    if ((word & 0xff) === SPACE) {
+      at = (at + 1) | 0;
+      continue;
+    }
+    const codePoint = decodeUtf8(word);
+    if (codePoint < 0 || knownKinds[codePoint] !== STABLE) break;
+    at = (at + utf8Length(codePoint)) | 0;
+  }
+  cursor.write = at + shift;
+  return at;
+}
+
+/** Likewise where each such character is written as `\uXXXX`, as Python does by default. */
+function afterStableEscapes(start: number, writeStart: number): number {
+  let at = start;
+  let write = writeStart;
+  for (let unit = escapedUnit(at); unit >= 0x80 && knownKinds[unit] === STABLE; unit = escapedUnit(at)) {
+    outputWords.setInt32(write, encodeUtf8(unit), true);
+    write = (write + utf8Length(unit)) | 0;
+    at = (at + 6) | 0;
+  }
+  cursor.write = write;
+  return at;
 }
 
 /** No character holds a raw quote, so one that has a quote after it is whole. */
