@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { likeliest } from "../../src/record/answer.js";
 import { identify } from "../../src/record/definition.js";
 import { decisionId, mintRequestId } from "../../src/record/ids.js";
@@ -68,11 +67,6 @@ export function call(answers, { at = Date.now(), ...fields } = {}) {
 /** A call that got no 2xx. */
 export function failure(fields = {}) {
   return call([], { failure_reason: "status", failure_code: 429, model_served: undefined, ...fields });
-}
-
-export function errorCount({ at = Date.now(), ...fields } = {}) {
-  const kind = { project: "shop", upstream: "mock", reason: "status", code: 429 };
-  return { count_id: randomUUID(), ts: new Date(at).toISOString(), ...kind, calls: 1, ...fields };
 }
 
 export function batchOf(calls) {

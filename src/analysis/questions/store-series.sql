@@ -21,7 +21,21 @@ declare
   fingerprints uuid[] := array(
     select key_of(row(project, question_name, type, model_alias, model_served)::text) from unnest(wanted)
   );
+  known_ids bigint[] := array(
+    select (
+      select s.series_id from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)
+        and (select not q.definition ? 'hidden' from questions q where q.question_id = w.question_id)
+    )
+    from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, fingerprint)
+  );
 begin
+  -- Nearly every batch asks only what is known, wordings included.
+  if array_position(known_ids, null) is null then
+    return query select series_id, project, question_id, question_name, type, model_alias, model_served
+    from unnest(wanted, known_ids) w (project, question_id, question_name, type, model_alias, model_served, place, series_id);
+    return;
+  end if;
+
   -- A wording that one project hides may come in clear from another.
   insert into questions as known (question_id, type, definition)
   select distinct on (question_id) question_id, definition ->> 'type', definition::jsonb

@@ -3,7 +3,9 @@ language plpgsql set search_path = decilog set jit = off set work_mem = '64MB' a
 declare
   batch spooled_call[];
   remains json;
+  has record;
   new_calls spooled_call[];
+  answered answered_call[];
   decisions decision_fact[];
   request_ids uuid[];
   external_refs text[];
@@ -17,15 +19,16 @@ begin
     records := remains;
     batch := read_batch(records);
   end if;
+  select count(failure_reason) > 0 as failures, count(audits) > 0 as audits, count(shadow_of) > 0 as shadows
+  into has from unnest(batch);
 
-  perform store_failures(batch);
+  if has.failures then perform store_failures(batch); end if;
   new_calls := store_calls(batch);
-  decisions := array(select d from decisions_in(new_calls, definitions) d);
+  answered := array(select c from with_series(new_calls, definitions) c);
+  decisions := array(select d from decisions_in(answered) d);
   perform store_decisions(decisions);
-  perform store_audits(array_agg(c)) from unnest(new_calls) c where audits is not null having count(*) > 0;
-  if exists (select from unnest(batch) where shadow_of is not null) then
-    perform store_shadows(records);
-  end if;
+  if has.audits then perform store_audits(new_calls); end if;
+  if has.shadows then perform store_shadows(records); end if;
 
   -- Every writer wants the same few rows from here on, so these steps come last.
   perform note_models(new_calls);

@@ -44,3 +44,12 @@ comment on function last_answer_bin is 'The bin of decision_hours.answers that h
 create or replace function coarse_bin(probability float8, bin_count integer) returns integer immutable parallel safe
 return least(floor(probability::numeric * bin_count), bin_count - 1);
 comment on function coarse_bin is 'Which of so many equal bins holds a probability. A bin holds its lower edge; the last also holds 1.';
+
+-- Making a numeric from text is the dearest part of a tally, so the usual ones are constants.
+create or replace function probability_ones() returns numeric[] immutable parallel safe
+return array(select one_in(bin) from generate_series(0, probability_bin(1)) bin);
+comment on function probability_ones is 'one_in for each bin of probability, in order.';
+
+create or replace function one_answer(answer_index integer) returns numeric immutable parallel safe
+return case answer_index when 0 then one_in(0) when 1 then one_in(1) else one_in(least(answer_index, last_answer_bin())) end;
+comment on function one_answer is 'A histogram of answers with a count of one for this one.';

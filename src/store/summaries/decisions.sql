@@ -27,8 +27,8 @@ create or replace function tally_decisions(facts decision_fact[], step interval)
 begin atomic
   select step_of(ts, step), series_id, count(*), count(*) filter (where delivered),
     count(*) filter (where delivered and probability is null), count(*) - count(cost_usd), coalesce(sum(cost_usd), 0),
-    coalesce(sum(one_in(probability_bin(probability))) filter (where delivered and probability is not null), 0),
-    coalesce(sum(one_in(least(answer_index, last_answer_bin()))) filter (where delivered and probability is not null), 0),
+    coalesce(sum((probability_ones())[probability_bin(probability) + 1]) filter (where delivered), 0),
+    coalesce(sum(one_answer(answer_index)) filter (where delivered and probability is not null), 0),
     min(probability), max(probability)
   from unnest(facts) group by 1, 2;
 end;
