@@ -46,7 +46,7 @@ comment on function percent is 'A share for reading.';
 
 create or replace function describe_shift(
   question_id text, type text, baseline drift_window, recent drift_window, week_ago drift_window
-) returns text language plpgsql stable set search_path = decilog as $$
+) returns text language plpgsql stable set search_path = decilog set plan_cache_mode = force_generic_plan as $$
 declare
   chance_limit float8 := 16 + 1.5 * ln(greatest((select count(*) - 1 from bins(baseline.answers + recent.answers)), 1));
 begin

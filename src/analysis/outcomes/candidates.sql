@@ -25,7 +25,7 @@ create type sought_question as (
 create type asking_call as (request_id uuid, ts timestamptz, project text, question text);
 
 create or replace function calls_with_references(sought sought_question[], only_ids uuid[]) returns asking_call[]
-language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan set enable_bitmapscan = on as $$
+language plpgsql stable set search_path = decilog set enable_bitmapscan = on as $$
 declare
   unbounded text[] := array(select distinct external_ref from unnest(sought) where since = '-infinity');
   bounded text[] := array(select distinct external_ref from unnest(sought) where since > '-infinity');
@@ -64,22 +64,18 @@ comment on function decisions_of_series is 'The decisions that each of these ser
 -- A dynamic question has too many series to try each, but it usually keeps its position in the call.
 create or replace function search_calls(calls asking_call[]) returns uuid[]
 language plpgsql stable set search_path = decilog as $$
-declare
-  guesses uuid[];
 begin
   if calls is null then return '{}'; end if;
-  guesses := array(
-    select (left(request_id::text, 32) || lpad(to_hex(place + 1), 4, '0'))::uuid
-    from unnest(calls)
-    join (
+  return array(
+    with usual as materialized (
       select project, question, (select place from series s where (s.question_name, s.project) = (question, q.project) limit 1)
       from unnest(calls) q group by project, question
-    ) usual using (project, question)
-    where place is not null
-  );
-  return array(
-    with hits as materialized (
-      select decision_id, request_of(decision_id) as request_id, question_name as question from unnest(labellable_decisions(guesses))
+    ), hits as materialized (
+      select decision_id, request_id, question
+      from unnest(calls) c join usual using (project, question),
+        lateral (select (left(request_id::text, 32) || lpad(to_hex(place + 1), 4, '0'))::uuid) guess (id),
+        decisions_between(id, id, c.ts) d
+      where place is not null and question = (select question_name from series where series_id = d.series_id)
     )
     select decision_id from hits
     union

@@ -80,7 +80,8 @@ begin atomic
     from unnest(pending) one
   ) o
   join unnest(candidates) d on (d.decision_id, d.project) = (o.decision_id, (o.outcome).project)
-  cross join lateral (select (select definition from questions where question_id = d.question_id) offset 0) q;
+  cross join lateral (select (select definition from questions where question_id = d.question_id) offset 0) q
+  offset 0;
 end;
 comment on function claims_of is 'Each outcome with each decision that it names or reaches. label_index is null where the label does not fit.';
 

@@ -5,14 +5,18 @@ import type { Registry } from "prom-client";
 import { type AdminEnv, authenticate, requireScope } from "../../api/auth.js";
 import { ApiError, answerErrors } from "../../api/errors.js";
 import { exchangesRoutes } from "../../api/exchanges.js";
+import { outcomesRoutes } from "../../api/outcomes.js";
 import type { Capture } from "../../capture/capture.js";
 import type { Config } from "../../config/types.js";
 import type { Log } from "../../log.js";
+import type { Database } from "../../store/connection/database.js";
 import type { AdminThread } from "./thread.js";
 
 const MAX_BODY_MIB = 4;
 /** More than this is not read from a caller who has not been let in. */
 const MAX_STRANGERS_BYTES = 64 * 1024;
+/** An outcome this small costs the proxy's thread less to store than to hand over. */
+const SMALL_OUTCOME_BYTES = 512;
 
 interface AdminParts {
   currentConfig(): Config;
@@ -20,6 +24,7 @@ interface AdminParts {
   proxyUrl: string;
   registry: Registry;
   capture: Capture;
+  database: Database;
   thread: AdminThread;
   log: Log;
 }
@@ -39,6 +44,11 @@ export function adminApp(parts: AdminParts): Hono<AdminEnv> {
     context.body(await registry.metrics(), 200, { "Content-Type": registry.contentType }),
   );
   app.use("/v1/exchanges", letIn).route("/", exchangesRoutes(capture));
+  const outcomes = new Hono<AdminEnv>().use(letIn).route("/", outcomesRoutes(parts.database, parts.currentConfig));
+  answerErrors(outcomes, parts);
+  app.post("/v1/outcomes", ({ req, env }, next) =>
+    Number(req.header("content-length")) <= SMALL_OUTCOME_BYTES ? outcomes.fetch(req.raw, env) : next(),
+  );
 
   const withinLimit = bodyLimit({
     maxSize: MAX_BODY_MIB * 1024 * 1024,
