@@ -25,8 +25,8 @@ comment on function evidence_within is 'The evidence that an error rate is withi
 create or replace function forecast_error(errors float8, labelled float8, max_error float8) returns float8
 immutable parallel safe
 return least(
-  -- As if the labels had started with a few at 0.3 of the limit.
-  (errors + 0.9) / (labelled + 3 / max_error),
+  -- As if the labels had started with some that were right, so that an early error does not ask for thousands.
+  errors / (labelled + 3 / max_error),
   max_error * case when labelled * max_error < 10 then 0.6 else 0.9 end
 );
 comment on function forecast_error is 'A hopeful error rate for the labels to come. It plans draws, and proves nothing.';

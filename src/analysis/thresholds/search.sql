@@ -29,8 +29,9 @@ begin atomic
     where automated > 0 group by automated
   )
   -- The main test starts at a fifth of the decisions. One above it serves a strict limit, and one below it a plain sample.
+  -- A tenth is held back, since the starts move a little with the traffic.
   select threshold, automated, coalesce(sum(stake) filter (where coverage * total > above and coverage * total <= automated), 0)
-  from steps, count_in_bins(volumes, 0) total, (values (0.05, 0.03), (0.2, 0.85), (0.7, 0.12)) starts (coverage, stake)
+  from steps, count_in_bins(volumes, 0) total, (values (0.05, 0.03), (0.2, 0.77), (0.7, 0.1)) starts (coverage, stake)
   group by threshold, automated;
 end;
 comment on function threshold_stakes is 'The thresholds that differ in what they automate, and the part of alpha that each starts with.';
@@ -58,7 +59,7 @@ begin
       when verdict = 'out_of_reach' and labelled <= labelled_above then verdict
       when errors > max_error * labelled and 1 - error_bound(labelled - errors, labelled) > max_error then 'out_of_reach'
       else 'needs_labels' end;
-    forecast := greatest(forecast_error(errors + gaps, labelled + gaps, max_error), case when labelled < labelled_above then forecast end);
+    if labelled >= labelled_above then forecast := forecast_error(errors + gaps, labelled + gaps, max_error); end if;
     more_labels := case verdict when 'found' then 0 when 'needs_labels' then
       labels_to_prove(errors + gaps, labelled + gaps, max_error, nullif(staked, 0), forecast) end;
     labelled_above := labelled;

@@ -1,0 +1,39 @@
+import { tmpdir } from "node:os";
+import { parseArgs } from "node:util";
+import { formatTable } from "../../src/cli/output/table.js";
+import { openDatabase } from "../../src/store/connection/open.js";
+import { migrate } from "../../src/store/schema/migrate.js";
+import { startPostgres } from "../../test/support/cluster.js";
+import { alarms, curves, habits } from "./tables.js";
+
+const { values: flags } = parseArgs({
+  options: {
+    runs: { type: "string", default: "150" },
+    // A folder with the curves that docs/statistics.md names.
+    curves: { type: "string", default: "../shared/data" },
+    batch: { type: "string", default: "50" },
+    // A scratch database of your own: the runs empty its labels.
+    "database-url": { type: "string" },
+    only: { type: "string", default: "" },
+  },
+});
+
+const cluster = flags["database-url"] ? undefined : await startPostgres();
+const database = openDatabase({ databaseUrl: flags["database-url"] ?? cluster?.url, dataDir: tmpdir() });
+try {
+  await migrate(database);
+  const settings = { runs: Number(flags.runs), folder: flags.curves, batch: Number(flags.batch) };
+  for (const [name, table] of Object.entries({ habits, curves, alarms })) {
+    if (!name.includes(flags.only)) continue;
+    const rows = [];
+    for await (const row of table(database, settings)) {
+      console.error(Object.values(row).join("  "));
+      rows.push(row);
+    }
+    console.log(`${formatTable(rows)}\n`);
+    if (rows.some((row) => row.verdict)) process.exitCode = 1;
+  }
+} finally {
+  await database.close();
+  await cluster?.close();
+}
