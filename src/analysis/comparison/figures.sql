@@ -13,34 +13,40 @@ begin atomic
 end;
 comment on function answer_table is 'Who said what: the 100 commonest pairs of answers.';
 
-create or replace function latest_disagreements(pairs pair[], heard pair_label[]) returns jsonb stable
-begin atomic
-  with latest as materialized (
-    select decision_id, ts, series_id, model_answer, candidate_answer from unnest(pairs)
-    where model_answer <> candidate_answer order by decision_id desc limit 20
-  )
-  select coalesce(jsonb_agg(found order by found.decision_id desc), '[]') from (
-    select p.decision_id, p.ts, r.external_ref, answer_text(s.type, q.definition, p.model_answer) as model_answer,
-      answer_text(s.type, q.definition, p.candidate_answer) as candidate_answer,
-      answer_text(s.type, q.definition, l.label_index) as label
-    from latest p
-    join series s using (series_id) left join questions q using (question_id)
-    left join unnest(heard) l using (decision_id)
-    left join calls_by_id(array(select distinct request_of(decision_id) from latest)) r on r.request_id = request_of(p.decision_id)
-  ) as found;
-end;
+create or replace function latest_disagreements(pairs pair[], heard pair_label[]) returns jsonb
+language plpgsql stable set search_path = decilog as $$
+begin
+  return (
+    with latest as materialized (
+      select decision_id, ts, series_id, model_answer, candidate_answer from unnest(pairs)
+      where model_answer <> candidate_answer order by decision_id desc limit 20
+    )
+    select coalesce(jsonb_agg(shown order by shown.decision_id desc), '[]') from (
+      select p.decision_id, p.ts, r.external_ref, answer_text(s.type, q.definition, p.model_answer) as model_answer,
+        answer_text(s.type, q.definition, p.candidate_answer) as candidate_answer,
+        answer_text(s.type, q.definition, l.label_index) as label
+      from latest p
+      join series s using (series_id) left join questions q using (question_id)
+      left join unnest(heard) l using (decision_id)
+      left join calls_by_id(array(select distinct request_of(decision_id) from latest)) r on r.request_id = request_of(p.decision_id)
+    ) as shown
+  );
+end $$;
 comment on function latest_disagreements is 'The latest 20 pairs whose answers differ.';
 
-create or replace function cost_and_latency(call_ids uuid[]) returns jsonb stable
-begin atomic
-  select jsonb_build_object(
-    'cost_per_thousand_usd', 1000 * avg(cost_share(r.cost_usd, r.question_count)),
-    'unpriced_share', avg((r.cost_usd is null)::integer),
-    'latency_p50_ms', percentile_cont(0.5) within group (order by r.latency_ms),
-    'latency_p95_ms', percentile_cont(0.95) within group (order by r.latency_ms)
-  )
-  from unnest(call_ids) as request_id join calls_by_id(array(select distinct unnest(call_ids))) r using (request_id);
-end;
+create or replace function cost_and_latency(call_ids uuid[]) returns jsonb
+language plpgsql stable set search_path = decilog as $$
+begin
+  return (
+    select jsonb_build_object(
+      'cost_per_thousand_usd', 1000 * avg(cost_share(r.cost_usd, r.question_count)),
+      'unpriced_share', avg((r.cost_usd is null)::integer),
+      'latency_p50_ms', percentile_cont(0.5) within group (order by r.latency_ms),
+      'latency_p95_ms', percentile_cont(0.95) within group (order by r.latency_ms)
+    )
+    from unnest(call_ids) as request_id join calls_by_id(array(select distinct unnest(call_ids))) r using (request_id)
+  );
+end $$;
 comment on function cost_and_latency is 'Of one model, from the call of each of its decisions.';
 
 create or replace function accuracy_and_reach(
