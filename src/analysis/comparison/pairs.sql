@@ -35,15 +35,15 @@ comment on function shadow_pairs is 'The pairs that shadows made.';
 -- An index on state_hash would cost every call, so only so many decisions are read.
 create or replace function latest_states(series_ids bigint[], since timestamptz, until timestamptz)
 returns table (state_hash bytea, decision_id uuid, ts timestamptz, series_id bigint, answer_index integer, probability float8)
-language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan as $$
+language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan rows 25000 as $$
 begin
   return query
   select r.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
   from decision_rows d join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id)
   where d.series_id = any (series_ids) and d.ts >= since and d.ts < until and r.ts >= since and r.ts < until and r.delivered
-  order by d.ts desc limit 50000;
+  order by d.ts desc limit 25000;
 end $$;
-comment on function latest_states is 'The latest 50,000 delivered decisions of some series, each with the hash of its state.';
+comment on function latest_states is 'The latest 25,000 delivered decisions of some series, each with the hash of its state.';
 
 create or replace function state_pairs(question text, since timestamptz, until timestamptz, projects text[], model text)
 returns setof pair stable
@@ -59,14 +59,17 @@ begin atomic
       rank() over (order by (select min(first_seen) from model_sightings m
         where (m.project, m.model_served) = (a.project, a.model_served)), model_served) as seniority
     from asked a where is_shared group by 1, 2
+  ), latest as materialized (
+    select m.seniority, m.model_served, d.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
+    from models m cross join latest_states(m.series_ids, since, until) d
   ), decided as materialized (
     -- A state counts once, by its first decision, which keeps its label when the state comes again.
-    select distinct on (d.state_hash, a.member_name, a.wording_id, m.seniority)
-      d.state_hash, coalesce(a.member_name, '') as member_name, a.wording_id, m.seniority, m.model_served, a.section,
+    select distinct on (d.state_hash, a.member_name, a.wording_id, d.seniority)
+      d.state_hash, coalesce(a.member_name, '') as member_name, a.wording_id, d.seniority, d.model_served, a.section,
       d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
-    from models m cross join latest_states(m.series_ids, since, until) d join asked a using (series_id)
-    where d.state_hash is not null
-    order by d.state_hash, a.member_name, a.wording_id, m.seniority, d.decision_id
+    from latest d join asked a using (series_id)
+    where d.state_hash in (select state_hash from latest group by 1 having min(seniority) < max(seniority))
+    order by d.state_hash, a.member_name, a.wording_id, d.seniority, d.decision_id
   )
   select a.section, b.model_served, a.decision_id, b.decision_id, a.ts, a.series_id,
     a.answer_index, b.answer_index, a.probability, b.probability, false
