@@ -139,6 +139,7 @@ describe("a request", () => {
   });
 
   test.each([
+    ["invalid_json", {}, `${ASK}\n${ASK}`],
     ["invalid_json", {}, ASK.slice(0, -5)],
     ["invalid_json", {}, ASK.replace('"questions"', "questions")],
     ["too_complex", {}, ASK.replace('"Is it urgent?"', `[${"0,".repeat(1e6)}0]`)],
@@ -232,6 +233,7 @@ describe("a reply", () => {
       `\ufeffdata:${JSON.stringify(completed([])).replace(",", ",\r\ndata: ")}\r\n\r\n`,
     ],
     ["no Content-Type", undefined, sse("\n", delta, completed([]))],
+    ["the wrong Content-Type", "application/json", lines("a")],
     ["no last line break", "application/x-ndjson", lines("a")],
   ])("streamed with %s is read wherever it is cut", async (_, contentType, body) => {
     for (const pieceSizes of [[1], [2, 5], [1000]]) {

@@ -66,7 +66,7 @@ test("beside seven stalled uploads, a call of 100 KB keeps its decisions", async
   );
 
   // Only questions have to be kept, so only they can fail to fit.
-  const record = await expectForwardedWithGap("memory", { body: ASK.replace("Is it urgent?", "x".repeat(15 * MIB)) });
+  const record = await expectForwardedWithGap("memory", { body: ASK.replace("Is it urgent?", "x".repeat(29 * MIB)) });
   expect(record).toMatchObject({ model_requested: "jev-latest", input_tokens: 100 });
   for (const client of stalled) client.socket.destroy();
   await expect.poll(() => rig.proxy.metric("copy_bytes")).toBe(0);

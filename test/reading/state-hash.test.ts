@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import canonicalize from "canonicalize";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { canonicalJson } from "../../src/record/canonical.js";
 import { kindOf, STABLE } from "../../src/record/state-stream/nfc.js";
 import { PagePool } from "../../src/record/state-stream/page-pool.js";
@@ -82,6 +82,11 @@ test("no character that composes with the one before it passes for stable", () =
   expect(missed).toEqual([]);
 });
 
+test("a state has the hash that the first release gave it", () => {
+  const state = { z: [1.5, -0, 1e21, null], "C:\\b": "Gro\u0308ße 📦", "C:\\\\a": { 10: "x".repeat(70_000), 9: true } };
+  expect(hashOf(JSON.stringify(state))).toBe("0bdc5963f7e6a823baac8bdd8d86aa9b231ef39451fbd11e6018e3b223d76e31");
+});
+
 test("what Python's json accepts is hashed as the JSON that it stands for", () => {
   expect(hashOf('{"b":[NaN,Infinity,-Infinity],"a":"x\ty\n"}')).toBe(expected('{"a":"x\\ty\\n","b":[null,null,null]}'));
 });
@@ -113,8 +118,10 @@ describe("large states", () => {
   );
 
   test("short of memory, a state keeps its hash unless a later key sorts before its bulk", () => {
-    expect(hashOf(bulkLast, PIECE, new PagePool(0))).toBe(expected(bulkLast));
-    expect(hashOf(bulkFirst, PIECE, new PagePool(0))).toBeUndefined();
+    const onLoss = vi.fn();
+    expect(hashOf(bulkLast, PIECE, new PagePool(0, onLoss))).toBe(expected(bulkLast));
+    expect(hashOf(bulkFirst, PIECE, new PagePool(0, onLoss))).toBeUndefined();
+    expect(onLoss).toHaveBeenCalledOnce();
   });
 
   test("short of memory, a hash is never wrong", () => {

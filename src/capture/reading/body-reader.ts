@@ -9,12 +9,15 @@ import { RecentRequests } from "./recent-requests.js";
 import { WorkerLane } from "./worker-lane.js";
 
 /** Of `copy_max_mb`. States can give way, and what has the rest cannot. */
-const STATES_SHARE = 0.25;
+const STATES_SHARE = 3 / 16;
 const EXCHANGE_INLINE_BYTES = 16 * 1024;
 /** Larger bodies queue apart, so that they do not hold up the middling ones. */
 const MIDDLING_BYTES = 1024 * 1024;
 /** Proxied calls come first. But any lower, and a busy host would starve the thread past its deadline. */
 const EXCHANGE_NICENESS = 5;
+
+const HASH_LOST =
+  "A call was recorded without its state_hash: the large states in flight exceed their share of `copy_max_mb`.";
 
 /** Shares out `copy_max_mb` and the reading threads. Posted exchanges have their own of both. */
 export class BodyReader {
@@ -24,7 +27,7 @@ export class BodyReader {
 
   constructor(copyMaxBytes: number, warn: ThrottledLog) {
     const shared = {
-      pool: new PagePool(copyMaxBytes * STATES_SHARE),
+      pool: new PagePool(copyMaxBytes * STATES_SHARE, () => warn("state memory", {}, HASH_LOST)),
       identifier: createIdentifier(),
       recent: new RecentRequests(),
     };

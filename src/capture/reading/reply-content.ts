@@ -1,6 +1,6 @@
+import { Batches } from "../../formats/body/batches.js";
 import { parseDocument } from "../../formats/body/document.js";
-import { EventSplitter } from "../../formats/body/events.js";
-import { afterSpace, byteSet } from "../../formats/body/json-bytes.js";
+import { EventSplitter, startsAsEvents } from "../../formats/body/events.js";
 import { ReplyJson } from "../../formats/body/reply-json.js";
 import type { Unrecorded } from "../../formats/unrecorded.js";
 import type { Eventually } from "../../proxy/tap.js";
@@ -12,8 +12,6 @@ import { type Content, failure, type JobResult, type ReplyJob, type Tools } from
 type Result = JobResult<ReplyJob>;
 
 const NOT_JSON: Unrecorded = { unrecorded: "unreadable_reply", cause: "the reply is not valid JSON" };
-/** `data`, `event`, `id`, `retry` and a comment. No JSON begins so. */
-const STARTS_AN_EVENT = byteSet(/[deir:]/);
 
 export function isStreamType(contentType: string | undefined): boolean {
   return contentType !== undefined && /event-stream|ndjson|jsonl/i.test(contentType);
@@ -24,6 +22,8 @@ export class ReplyContent implements Content<ReplyJob> {
   fault: Content["fault"];
   /** A stream's last event has been read. */
   isOver = false;
+  /** Where the Content-Type does not say that it is a stream, its first bytes may. */
+  private readonly firstBytes = new Batches();
   private body?: ReplyJson | EventSplitter;
   /** Present from a stream's first event on. */
   private stream?: StreamSummary;
@@ -31,17 +31,19 @@ export class ReplyContent implements Content<ReplyJob> {
   constructor(
     private readonly job: ReplyJob,
     private readonly tools: Tools,
-  ) {}
+  ) {
+    if (isStreamType(job.contentType)) this.body = this.splitter();
+  }
 
   write(bytes: Buffer): void {
-    this.body ??= this.bodyThatStartsWith(bytes);
-    this.body.write(bytes);
+    const batch = this.body ? bytes : this.firstBytes.add(bytes);
+    if (batch) this.pass(batch);
   }
 
   result(): Eventually<Result> {
-    const { body } = this;
+    const body = this.body ?? this.pass(this.firstBytes.rest());
     if (body instanceof ReplyJson) return this.readJson(body);
-    body?.end();
+    body.end();
     const summary = this.stream?.summary(this.job.request);
     return summary ? this.lacking(summary, this.isOver ? undefined : this.fault) : (this.fault ?? NOT_JSON);
   }
@@ -50,11 +52,14 @@ export class ReplyContent implements Content<ReplyJob> {
     this.body?.end();
   }
 
-  /** Some servers send events under another Content-Type, or under none. */
-  private bodyThatStartsWith(bytes: Buffer): ReplyJson | EventSplitter {
-    const { budget } = this.tools;
-    const isStream = STARTS_AN_EVENT[bytes[afterSpace(bytes, 0)] as number] === 1 || isStreamType(this.job.contentType);
-    return isStream ? new EventSplitter(budget, (data) => this.readEvent(data)) : new ReplyJson(budget);
+  private pass(bytes: Buffer): ReplyJson | EventSplitter {
+    this.body ??= startsAsEvents(bytes) ? this.splitter() : new ReplyJson(this.tools.budget);
+    this.body.write(bytes);
+    return this.body;
+  }
+
+  private splitter(): EventSplitter {
+    return new EventSplitter(this.tools.budget, (data) => this.readEvent(data));
   }
 
   private readEvent(data: string): void {

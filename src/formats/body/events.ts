@@ -1,11 +1,21 @@
 import type { Budget } from "./byte-copy.js";
-import { OPEN_OBJECT } from "./json-bytes.js";
+import { afterSpace, byteSet, CLOSE_OBJECT, OPEN_OBJECT } from "./json-bytes.js";
 import { ReplyJson } from "./reply-json.js";
 
 const [LF, CR] = [0x0a, 0x0d];
 const DATA_FIELD = Buffer.from("data:");
 /** Events are parsed on the proxy's thread. No vendor's comes near this once its bulk is gone. */
 const MAX_OUTLINE_BYTES = 1024 * 1024;
+
+/** `data`, `event`, `id`, `retry` and a comment. No JSON begins so. */
+const STARTS_A_FIELD = byteSet(/[deir:]/);
+
+/** Whether a body begins with a field of server-sent events, or with an object on each of two lines. */
+export function startsAsEvents(bytes: Buffer): boolean {
+  if (STARTS_A_FIELD[bytes[afterSpace(bytes, 0)] as number] === 1) return true;
+  const lf = bytes.indexOf(LF);
+  return lf > 0 && bytes[lf + 1] === OPEN_OBJECT && bytes[bytes[lf - 1] === CR ? lf - 2 : lf - 1] === CLOSE_OBJECT;
+}
 
 /**
  * Splits a stream into its events: the data of server-sent events, and lines of NDJSON. It works on bytes, so that an

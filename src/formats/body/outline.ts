@@ -50,7 +50,7 @@ export class Outline {
 
   private readonly kept: ByteCopy;
   private readonly levels: Level[] = [];
-  private expected: "object" | "first key" | "key" | "colon" | "value" | "separator" | "nothing" = "object";
+  private expected: "object" | "first key" | "key" | "colon" | "value" | "separator" | "end" | "nothing" = "object";
   private bytesBefore = 0;
   private values = 0;
   private states = 0;
@@ -68,7 +68,7 @@ export class Outline {
     this.kept = new ByteCopy(budget);
   }
 
-  /** More bytes would change nothing. */
+  /** It has given up, so more bytes would change nothing. */
   get isOver(): boolean {
     return this.expected === "nothing";
   }
@@ -80,7 +80,7 @@ export class Outline {
 
   /** Gives the outline and lets go of it. That of a broken body has the members that were whole. */
   end(): Buffer {
-    if (!this.isOver) this.stop(INVALID);
+    if (!this.isOver && this.expected !== "end") this.stop(INVALID);
     const outline = this.kept.bytes();
     this.release();
     return this.levels.length > 0 ? Buffer.concat([outline, Buffer.alloc(this.levels.length, "}")]) : outline;
@@ -202,7 +202,7 @@ export class Outline {
     );
   }
 
-  /** No plan names a long key, or one that only an escape for something other than a letter can spell. */
+  /** Exact only for the keys that a plan can name, which are short and made of letters. */
   private keyFrom(start: number): string {
     const { buffer, length } = this.kept;
     if (length - start > MAX_KEY_BYTES) return "";
@@ -217,7 +217,7 @@ export class Outline {
   }
 
   private leave(piece: Buffer, at: number): void {
-    if (!this.pass(piece, at, "nothing")) return;
+    if (!this.pass(piece, at, "end")) return;
     this.levels.pop();
     if (this.levels.length > 0) this.endMember();
   }
@@ -241,6 +241,6 @@ export class Outline {
   private stop(gap: Unrecorded): void {
     this.gap ??= gap;
     this.expected = "nothing";
-    this.kept.length = this.levels.at(-1)?.wholeUpTo ?? 0;
+    this.kept.length = this.levels.at(-1)?.wholeUpTo ?? this.kept.length;
   }
 }

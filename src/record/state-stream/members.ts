@@ -62,6 +62,15 @@ function compareKeys(memberA: number, memberB: number): number {
   for (let offset = 2; ; offset++) {
     const x = output[a + offset] as number;
     const y = output[b + offset] as number;
+    if (
+      x === BACKSLASH &&
+      y === BACKSLASH &&
+      output[a + offset + 1] === BACKSLASH &&
+      output[b + offset + 1] === BACKSLASH
+    ) {
+      offset++;
+      continue;
+    }
     if (x === BACKSLASH || y === BACKSLASH || (x >= HIGH_LEAD_BYTE && x !== y)) return compareText(keyAt(a), keyAt(b));
     if (x === QUOTE) return y === QUOTE ? 0 : -1;
     if (x !== y) return y === QUOTE ? 1 : x - y;

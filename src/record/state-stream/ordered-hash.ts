@@ -65,7 +65,7 @@ export class OrderedHash implements Holder {
       return false;
     } catch (error) {
       if (!(error instanceof OutOfOrder)) throw error;
-      this.lose();
+      this.loseForMemory();
       return true;
     }
   }
@@ -87,9 +87,14 @@ export class OrderedHash implements Holder {
     this.freePages();
   }
 
+  private loseForMemory(): void {
+    this.lose();
+    this.pool.onLoss?.();
+  }
+
   private drained(): true {
     this.draining = undefined;
-    if (bytesIn(this.root) > ALWAYS_HELD_BYTES) this.lose();
+    if (bytesIn(this.root) > ALWAYS_HELD_BYTES) this.loseForMemory();
     detach(this.root);
     this.freePages();
     return true;

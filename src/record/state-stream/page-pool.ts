@@ -19,7 +19,11 @@ export class PagePool {
   private spare: Buffer[] = [];
   private idleTimer?: NodeJS.Timeout;
 
-  constructor(private readonly maxBytes: number) {}
+  constructor(
+    private readonly maxBytes: number,
+    /** Told when giving way cost a state its hash. */
+    readonly onLoss?: () => void,
+  ) {}
 
   take(holder: Holder): Buffer {
     this.holders.add(holder);
