@@ -10,7 +10,7 @@ import { openRequest, ReplyBody, type RequestBody } from "./bodies.js";
 import { amendedBy, type Subscriber } from "./call-events.js";
 import type { Capture } from "./capture.js";
 import { EARLY_REPLY, type Ending, endingOf, failedWith, interrupted } from "./endings.js";
-import { after } from "./eventually.js";
+import { after, endOfTurn } from "./eventually.js";
 import type { FinishedCall } from "./finished-call.js";
 import { metadataIn } from "./header-tags.js";
 import { headerBytes, idHeader, roomBeside } from "./id-header.js";
@@ -71,8 +71,9 @@ export class ProxiedCall implements CallTap {
   }
 
   requestEnd(): void {
-    if (!this.upload) return;
-    this.request = after(this.upload.end(), (request) => (this.request = request));
+    const { upload } = this;
+    if (!upload) return;
+    this.request = endOfTurn().then(() => after(upload.end(), (request) => (this.request = request)));
     this.upload = undefined;
   }
 
@@ -138,18 +139,20 @@ export class ProxiedCall implements CallTap {
 
   /** With no ending there is nothing to record: the call was neither billed nor failed. */
   private finish(ending: Ending | undefined): Hold {
-    const { state } = this;
+    const { state, request: reading } = this;
     if (state === FINISHED) return undefined;
     this.state = FINISHED;
     this.upload?.abort();
     this.upload = undefined;
     if (!ending) return undefined;
     const latencyMs = this.call.latencyMs();
-    return after(this.request, (request) => {
-      if (state.name !== "answering") return this.emit(ending, latencyMs, request);
-      const reading = state.body.end("unrecorded" in request ? undefined : request);
-      return after(reading, (reply) => this.emit(ending, latencyMs, request, reply));
-    });
+    return endOfTurn().then(() =>
+      after(reading, (request) => {
+        if (state.name !== "answering") return this.emit(ending, latencyMs, request);
+        const reply = state.body.end("unrecorded" in request ? undefined : request);
+        return after(reply, (read) => this.emit(ending, latencyMs, request, read));
+      }),
+    );
   }
 
   private emit(

@@ -43,7 +43,6 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
   private pausedAt = 0;
   private pausedMs = 0;
   private lastByteAt = 0;
-  private overheadMs = 0;
 
   constructor(
     private readonly request: IncomingMessage,
@@ -92,11 +91,9 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
 
   onUploadEnd(): void {
     if (this.status) return;
-    const receivedAt = performance.now();
     this.callTap?.requestEnd();
     // The clock starts at the last byte, so that a slow upload is not the upstream's latency.
     this.sentAt = performance.now();
-    this.overheadMs = this.sentAt - receivedAt;
   }
 
   onUploadTooLarge(): void {
@@ -186,7 +183,7 @@ export class ForwardedCall implements TappedCall, UploadEvents, Dispatcher.Dispa
   }
 
   onReplySent(): void {
-    this.meter.timed(this.latencyMs(), this.overheadMs + performance.now() - this.lastByteAt);
+    this.meter.timed(this.latencyMs(), performance.now() - this.lastByteAt);
     this.settle();
   }
 
