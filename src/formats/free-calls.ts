@@ -5,7 +5,8 @@ const FREE_PATH =
   /(?:[/:](?:count_?tokens|input_tokens|(?:de)?tokenize|files)|\/uploads(?:\/[^/]+\/\w+)?|\/api\/(?:pull|push|create|copy|show|blobs\/[^/]+))\/?$/i;
 
 export function isFreeCall(path: string): boolean {
-  return FREE_PATH.test(path.split("?", 1)[0] as string);
+  const query = path.indexOf("?");
+  return FREE_PATH.test(query === -1 ? path : path.slice(0, query));
 }
 
 /** A reply that only loaded a model or counted tokens. */

@@ -1,6 +1,6 @@
-import type { Counter, Histogram } from "prom-client";
+import type { Counter } from "prom-client";
 import { type CallMeter, STATUS_OF_FAILURE } from "../proxy/tap.js";
-import type { Cell, Instruments, Tally } from "./instruments.js";
+import type { Cell, Instruments, Tally, Timer } from "./instruments.js";
 
 const UPSTREAM_SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 const OVERHEAD_SECONDS = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5];
@@ -10,16 +10,16 @@ const COMMON_ERROR_STATUSES = [400, 401, 403, 404, 408, 413, 422, 429, 500, 502,
 export class CallMetrics {
   readonly errors: Counter;
   private readonly requests: Tally;
-  private readonly duration: Histogram;
-  private readonly overhead: Histogram;
+  private readonly duration: (upstream: string) => Timer;
+  private readonly overhead: (upstream: string) => Timer;
   private readonly meters = new Map<string, CallMeter>();
 
   constructor(make: Instruments) {
     const byStatus = "Calls by the status of their reply; 499 if the client left first.";
     this.requests = make.tally("requests", byStatus, ["upstream", "code"]);
     this.errors = make.counter("upstream_errors", "Calls that the upstream failed.", ["upstream", "reason", "code"]);
-    this.duration = make.secondsByUpstream("upstream_duration", "Time to a reply's last byte.", UPSTREAM_SECONDS);
-    this.overhead = make.secondsByUpstream("overhead", "Time spent reading and spooling a call.", OVERHEAD_SECONDS);
+    this.duration = make.timer("upstream_duration", "Time to a reply's last byte.", UPSTREAM_SECONDS);
+    this.overhead = make.timer("overhead", "Time spent reading and spooling a call.", OVERHEAD_SECONDS);
   }
 
   startAtZero(upstream: string): void {
@@ -36,10 +36,9 @@ export class CallMetrics {
   }
 
   private newMeter(upstream: string): CallMeter {
-    const labels = { upstream };
     const byStatus: Record<number, Cell> = {};
-    this.duration.zero(labels);
-    this.overhead.zero(labels);
+    const duration = this.duration(upstream);
+    const overhead = this.overhead(upstream);
     const meter: CallMeter = {
       replied: (code) => {
         byStatus[code] ??= this.requests.cell({ upstream, code });
@@ -47,8 +46,8 @@ export class CallMetrics {
       },
       failed: (reason, code) => this.errors.inc({ upstream, reason, code }),
       timed: (upstreamMs, overheadMs) => {
-        this.duration.observe(labels, upstreamMs / 1000);
-        this.overhead.observe(labels, overheadMs / 1000);
+        duration(upstreamMs);
+        overhead(overheadMs);
       },
     };
     this.meters.set(upstream, meter);

@@ -13,6 +13,11 @@ export interface Tally {
   cell(labels: Labels): Cell;
 }
 
+export type Timer = (milliseconds: number) => void;
+
+/** prom-client takes a run of observations several times faster than the same ones spread over calls. */
+const TIMES_A_FLUSH = 256;
+
 /** Makes prom-client's metrics under decilog's prefix, in one registry. */
 export class Instruments {
   readonly registry = new Registry();
@@ -25,9 +30,26 @@ export class Instruments {
     return new Gauge({ name: `decilog_${name}`, help, labelNames, collect, registers: [this.registry] });
   }
 
-  secondsByUpstream(name: string, help: string, buckets: number[]): Histogram {
-    const labelNames = ["upstream"];
-    return new Histogram({ name: `decilog_${name}_seconds`, help, labelNames, buckets, registers: [this.registry] });
+  /** A histogram that every call adds to. Gives the function that starts an upstream's series. */
+  timer(name: string, help: string, buckets: number[]): (upstream: string) => Timer {
+    const flushes: (() => void)[] = [];
+    const collect = (): void => {
+      for (const flush of flushes) flush();
+    };
+    const options = { help, labelNames: ["upstream"], buckets, collect, registers: [this.registry] };
+    const histogram = new Histogram({ name: `decilog_${name}_seconds`, ...options });
+    return (upstream) => {
+      const labels = { upstream };
+      const waiting: number[] = [];
+      const flush = (): void => {
+        for (const ms of waiting.splice(0)) histogram.observe(labels, ms / 1000);
+      };
+      flushes.push(flush);
+      histogram.zero(labels);
+      return (ms) => {
+        if (waiting.push(ms) === TIMES_A_FLUSH) flush();
+      };
+    };
   }
 
   /** A gauge that is read at each scrape. */
