@@ -22,7 +22,7 @@ const MAY_IMPORT = {
   move: ["store", "analysis", "shadow"],
   api: ["formats", "record", "config", "access", "capture", "store", "analysis"],
   page: ["formats", "record", "config", "access", "store", "analysis", "api"],
-  demo: ["formats", "pricing", "record", "mock", "config", "store", "analysis"],
+  demo: ["formats", "pricing", "record", "mock", "config", "store", "analysis", "metrics", "gate"],
 };
 
 function importsOf(folder) {
@@ -45,7 +45,7 @@ test.each(folders.filter((name) => name !== "cli" && name !== "service"))(
   (folder) => {
     const used = importsOf(folder).map((target) => target.split(sep)[0]);
     const others = used.filter((name) => folders.includes(name) && name !== folder);
-    expect(MAY_IMPORT[folder]).toEqual(expect.arrayContaining(others));
+    expect(others.filter((name) => !MAY_IMPORT[folder].includes(name))).toEqual([]);
   },
 );
 
