@@ -48,7 +48,7 @@ describe("cost", () => {
   test("each plot ranks by what it plots", async () => {
     const page = await site.open("/?project=bill");
     const labels = (title) => page.plot(title).series.map(({ label }) => label);
-    expect(labels("Cost")).toContain("dear");
+    expect(labels("Cost")[0]).toBe("dear");
     expect(labels("Calls")).not.toContain("dear");
     expect(labels("Calls").at(-1)).toBe("all others");
   });
@@ -59,6 +59,15 @@ describe("cost", () => {
     const week = await colours("/?project=bill", "Cost");
     expect(await colours("/?project=bill&period=24h", "Calls")).toEqual({ dear: week.dear });
     expect(new Set(Object.values(week)).size).toBe(9);
+  });
+
+  test("models far apart in age still differ in colour", async () => {
+    const costOf = (model) => (model % 24 === 0 ? 5 : 0.01);
+    await site.write(
+      "many",
+      times(49, (model) => chat({ model_served: `m${100 + model}`, cost_usd: costOf(model), at: now - HOUR })),
+    );
+    expect(new Set((await site.open("/?project=many")).plot("Cost").series.map(({ colour }) => colour)).size).toBe(9);
   });
 
   test("is split by the tag chosen", async () => {

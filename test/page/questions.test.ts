@@ -44,6 +44,7 @@ test("each wording has a section, with its text and what changed", async () => {
     /Wording 2 Which desk takes it\? What changed instructions changed; option "c" added .* Other wordings Wording 1 Which desk\? choice · project reworded · asked from/,
   );
   expect([2, 1].map((number) => page.rows(`Served models, wording ${number}`)[0].split(" ")[1])).toEqual(["1", "3"]);
+  expect(page.html).toContain("option &quot;<bdi>c</bdi>&quot; added");
   expect(page.rows("Probability")).toEqual(["0.80 1"]);
   expect((await site.open(`/questions/${before.id}`)).rows("Probability")).toEqual(["0.90 3"]);
 });
@@ -63,6 +64,7 @@ test("a dynamic question and a family are one question each", async () => {
   ]);
   for (const [path, says, decisions] of [
     [overview.link("pick"), "a dynamic question with 60 wordings", 60],
+    [(await site.open("/questions/item_3")).link("All of item_*"), "a family of 5 names", 5],
     [`/questions/${picks[7].id}`, "a dynamic question with 60 wordings", 60],
     [overview.link("item_*"), "a family of 5 names", 5],
     ["/questions/item_3", "Is item 3 relevant?", 1],

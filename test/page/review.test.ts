@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
+import { withHiddenWording } from "../../src/record/hidden-wording.js";
 import { call, choice, HOUR, noul } from "../sql/calls.js";
 import { pageOf } from "./read-page.js";
 import { openSite, times } from "./site.js";
@@ -122,6 +123,20 @@ describe("review", () => {
     expect((await answer({ decision: item, typed: "intent 7" })).text).toMatch(
       /you said intent 7\. The model said intent 0 .* Nothing more to review/,
     );
+  });
+
+  test("where wordings are not stored, the option is typed by its value", async () => {
+    const open = choice("secret", ["alice", "bob"]);
+    const { json } = withHiddenWording({ questionId: open.id, json: JSON.stringify(JSON.parse(open.line).definition) });
+    await site.write(
+      "shop",
+      call([[{ ...open, line: `{"question_id":"${open.id}","definition":${json}}` }, [0.9, 0.1]]]),
+    );
+    const person = reviewer("/review?question=secret");
+    const { item, text } = await person.open();
+    expect(text).toContain("This project does not store the text of its questions");
+    await person.answer({ decision: item, typed: "bob" });
+    expect(await outcomeOf(item)).toBe("1");
   });
 
   test("progress leads to a proven threshold, which the question's page then shows", async () => {

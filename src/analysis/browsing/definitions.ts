@@ -6,7 +6,7 @@ import { select } from "./select.js";
 const MAX_INSTRUCTION_CHARACTERS = 8000;
 const MAX_OPTION_CHARACTERS = 1000;
 
-export interface Option {
+interface Option {
   index: number;
   /** As the `answers` view spells it. */
   answer: string;

@@ -19,6 +19,15 @@ export function readVersions(database: Database, projects: Projects, question: s
   );
 }
 
+export async function familyOf(database: Database, project: string, name: string): Promise<string | undefined> {
+  const [pool] = await select<{ question_name: string }>(
+    database,
+    sql`select question_name from pools where project = ${project} and question_name <> ${name} and pool_id =
+      (select pool_id from series where question_name = ${name} and project = ${project} limit 1)`,
+  );
+  return pool?.question_name;
+}
+
 /** What to offer in the filters: the names among the newest series. */
 export async function suggestedNames(database: Database, projects: Projects): Promise<Record<string, string[]>> {
   const [names] = await select<Record<string, string[]>>(

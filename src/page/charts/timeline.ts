@@ -3,7 +3,7 @@ import type { Period } from "../period.js";
 import { shortener } from "../shorten.js";
 
 /** How many names one plot shows apart. */
-export const MAX_SERIES = 8;
+const MAX_SERIES = 8;
 /** The style sheet has eight hues, each in three shades. */
 const COLOURS = 24;
 const LEGEND_CHARACTERS = 36;
@@ -14,8 +14,15 @@ export function timeAxis({ starts, stepMs }: Period): Pick<ChartSpec, "x" | "bar
   return { x: { label: "From", unit: "time", values: starts }, barWidth: stepMs };
 }
 
-export function colourAt(place: number): string {
-  return `c${place % COLOURS}`;
+/** Each place has its colour. Only where two in one plot would share one does the later take the next. */
+function coloursOf(places: number[]): string[] {
+  const taken: number[] = [];
+  for (const [index, place] of [...places.entries()].sort(([, a], [, b]) => a - b)) {
+    let colour = place % COLOURS;
+    while (taken.includes(colour)) colour = (colour + 1) % COLOURS;
+    taken[index] = colour;
+  }
+  return taken.map((colour) => `c${colour}`);
 }
 
 /** One value for each step of the period: the sum over its rows, or null if none has a value. */
@@ -36,15 +43,17 @@ interface Stacking<Row> {
   /** Undefined for a row that already stands for several names. */
   nameOf(row: Row): string | undefined;
   amountOf(row: Row): number | null;
-  /** A lasting place for the row's name, which gives it the same colour and order in every plot. */
+  /** A lasting place for the row's name, which gives it the same colour in every plot. */
   placeOf?(row: Row): number;
+  /** Stacks by place, as levels of a score need, and not largest first. */
+  keepsOrder?: boolean;
 }
 
 /** A series for each of the names with the largest amounts. The others are added up in a last one. */
 export function stackedSeries<Row extends Stepped>(
   period: Period,
   rows: Row[],
-  { nameOf, amountOf, placeOf }: Stacking<Row>,
+  { nameOf, amountOf, placeOf, keepsOrder }: Stacking<Row>,
 ): ChartSeries[] {
   const plotted = rows.filter((row) => amountOf(row) !== null);
   const totals = new Map<string, { total: number; place?: number }>();
@@ -57,13 +66,14 @@ export function stackedSeries<Row extends Stepped>(
     .sort(([, a], [, b]) => b.total - a.total)
     .slice(0, MAX_SERIES)
     .map(([name, { place }], rank) => ({ name, place: place ?? rank }))
-    .sort((a, b) => a.place - b.place);
+    .sort((a, b) => (keepsOrder ? a.place - b.place : 0));
+  const colours = coloursOf(largest.map(({ place }) => place));
   const names: (string | undefined)[] = largest.map(({ name }) => name);
   const shorten = shortener(names, LEGEND_CHARACTERS);
   const valuesOf = (own: Row[]): (number | null)[] => perStep(period, own, amountOf);
-  const series = largest.map(({ name, place }) => ({
+  const series = largest.map(({ name }, index) => ({
     label: shorten(name),
-    colour: colourAt(place),
+    colour: colours[index] as string,
     values: valuesOf(plotted.filter((row) => nameOf(row) === name)),
   }));
   const others = plotted.filter((row) => !names.includes(nameOf(row)));

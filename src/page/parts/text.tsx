@@ -13,6 +13,15 @@ export function textAmong(values: (string | null | undefined)[], length?: number
   return (value) => <Text short={shorten(value)}>{value}</Text>;
 }
 
+/** One of decilog's own sentences, in which callers' text stands between double quotes. */
+export function Sentence({ children: text }: { children: string }): JSX.Element {
+  return (
+    <span dir="ltr">
+      {text.split(/"([^"]*)"/).map((part, index) => (index % 2 ? ['"', <Text>{part}</Text>, '"'] : part))}
+    </span>
+  );
+}
+
 export function modelName(model: string | null): string {
   return model ?? "unnamed model";
 }

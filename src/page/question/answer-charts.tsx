@@ -32,6 +32,7 @@ function mixSpec({ period, mix, named }: Props): ChartSpec {
       nameOf: ({ answer, answer_index }) => (answer === null ? unnamedOption(answer_index) : named(answer)),
       amountOf: (row) => row.share,
       placeOf: (row) => row.answer_index,
+      keepsOrder: true,
     }),
     extraColumns: [{ label: "Decisions", unit: "count", values: perStep(period, mix, (row) => row.decisions) }],
   };

@@ -2,6 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { ClassOutcome } from "../../analysis/thresholds/recommend.js";
 import { count, share } from "../browser/format.js";
 import { numberColumn, Table, textColumn } from "../parts/table.js";
+import { Sentence } from "../parts/text.js";
 
 const MAX_CLASSES = 12;
 
@@ -23,7 +24,9 @@ export function RuleAndClasses({ label, rule, classes, named }: Props): JSX.Elem
       {rule.length > 0 && (
         <ul class="rule" aria-label="The rule">
           {rule.map((line) => (
-            <li>{line}</li>
+            <li>
+              <Sentence>{line}</Sentence>
+            </li>
           ))}
         </ul>
       )}

@@ -1,11 +1,13 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { readWordings } from "../../analysis/browsing/definitions.js";
-import type { Version } from "../../analysis/browsing/questions.js";
+import { familyOf, type Version } from "../../analysis/browsing/questions.js";
 import { read, readStatistic } from "../../analysis/browsing/select.js";
 import { hasCandidates } from "../../analysis/comparison/comparisons.js";
 import { questionFinder } from "../../analysis/questions/family.js";
 import { readGateAlarms } from "../../analysis/thresholds/alarm.js";
+import type { Config } from "../../config/types.js";
 import { counted } from "../browser/format.js";
+import type { Question } from "../links.js";
 import { Earlier } from "../overview/no-calls.js";
 import { textIn } from "../parameters.js";
 import { PeriodSwitch } from "../parts/period-switch.js";
@@ -33,14 +35,16 @@ export async function questionView(request: PageRequest, inPath: string): Promis
   if ("content" in found) return found;
   const { project, question, versions } = found;
   const scope = { question, projects: [project] };
-  const [sections, drift, [latest], alarms, comparable] = await Promise.all([
+  const [sections, drift, alarms, comparable, family] = await Promise.all([
     readStatistic(database, "question_quality", { ...scope, since: period.since }),
     readStatistic(database, "drift", scope),
-    readStatistic(database, "latest_decisions", { ...scope, max_rows: 1 }),
-    readGateAlarms(database, config, scope.projects),
+    readGateAlarms(database, withGatesOn(found, config)),
     read(database, (tx) => hasCandidates(tx, question, project)),
+    familyOf(database, project, question),
   ]);
 
+  const [latest] =
+    sections.length > 1 ? await readStatistic(database, "latest_decisions", { ...scope, max_rows: 1 }) : [];
   const model = textIn(query, "model");
   const { version, chosen } = choose(found, sections, {
     wording: textIn(query, "wording") ?? found.wording,
@@ -73,19 +77,16 @@ export async function questionView(request: PageRequest, inPath: string): Promis
           <h1>
             <Text>{questionTitle(question)}</Text>
           </h1>
+          {family && (
+            <a href={links.question({ project, question: family })}>
+              All of <Text>{family}</Text>
+            </a>
+          )}
           {others.length > 0 && <a href="#wordings">{counted(others.length, "other wording")}</a>}
           {comparable && <a href={links.compare(found)}>Compare models</a>}
           <PeriodSwitch links={links} period={period} />
         </div>
-        <Signals
-          kinds={[
-            alarmSignals(
-              request,
-              alarms.filter((alarm) => isAbout(alarm.question, question)),
-            ),
-            driftSignals(request, drift),
-          ]}
-        />
+        <Signals kinds={[alarmSignals(request, alarms), driftSignals(request, drift)]} />
         {present}
         {model !== undefined && !chosen && (
           <Problem>
@@ -127,9 +128,12 @@ export async function questionView(request: PageRequest, inPath: string): Promis
   };
 }
 
-/** A gate on a family is about each member, and one on a member is about the family. */
-function isAbout(gated: string, question: string): boolean {
-  return Boolean(questionFinder([[gated, true]])(question) ?? questionFinder([[question, true]])(gated));
+/** Only the gates on this question, on its family or on its members, since each costs a query. */
+function withGatesOn({ project, question }: Question, config: Config): Config {
+  const holds = (family: string, name: string): boolean => questionFinder([[family, true]])(name) ?? false;
+  const own = config.projects.get(project);
+  const gates = new Map([...(own?.gates ?? [])].filter(([gated]) => holds(gated, question) || holds(question, gated)));
+  return { ...config, projects: new Map(own && [[project, { ...own, gates }]]) };
 }
 
 function ModelSwitch({

@@ -3,6 +3,7 @@ import type { Goal } from "../../analysis/thresholds/goal.js";
 import type { Recommendation } from "../../analysis/thresholds/recommend.js";
 import type { BadParameter } from "../parameters.js";
 import { HiddenFields } from "../parts/filter-form.js";
+import { Sentence } from "../parts/text.js";
 import { Card } from "../parts/widgets.js";
 import type { PageRequest } from "../view.js";
 import { RuleAndClasses } from "./class-outcomes.js";
@@ -62,7 +63,9 @@ export function RecommendationCard({ request, goal, problem, recommendation, nam
       {recommendation && (
         <>
           <div class="row">
-            <p class="lead">{recommendation.summary}</p>
+            <p class="lead">
+              <Sentence>{recommendation.summary}</Sentence>
+            </p>
             {recommendation.verdict.startsWith("needs_") && (
               <a class="button" href={review({ max_error })}>
                 Review toward this goal

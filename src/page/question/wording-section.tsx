@@ -4,7 +4,7 @@ import type { Version } from "../../analysis/browsing/questions.js";
 import { count, counted, day, figure, share, usd } from "../browser/format.js";
 import type { Links } from "../links.js";
 import { numberColumn, Table, textColumn } from "../parts/table.js";
-import { modelName } from "../parts/text.js";
+import { modelName, Sentence } from "../parts/text.js";
 import { Estimate, Gap, Time } from "../parts/widgets.js";
 import { Instructions, Options } from "../parts/wording.js";
 import type { Quality } from "./section.js";
@@ -32,7 +32,7 @@ export function WordingSection({ links, version, number, wording, models, chosen
           {wording && <Instructions wording={wording} />}
           {changes && (
             <p class="note">
-              <span class="badge">What changed</span> <span dir="ltr">{changes}</span>
+              <span class="badge">What changed</span> <Sentence>{changes}</Sentence>
             </p>
           )}
           <p class="note">

@@ -3,6 +3,7 @@ import type { Progress } from "../../analysis/samples/review.js";
 import { count, counted } from "../browser/format.js";
 import type { Query } from "../parameters.js";
 import { HiddenFields } from "../parts/filter-form.js";
+import { Sentence } from "../parts/text.js";
 import { Card, Meter } from "../parts/widgets.js";
 
 /** How a limit or a comparison stands. */
@@ -31,7 +32,7 @@ export function ProgressCard({ query, progress: { labelled, skipped }, standing,
     <Card title="Progress" note={counts.filter(Boolean).join(" · ")}>
       {more != null && <Meter value={more === 0 ? 1 : labelled / (labelled + more)} class="whole c2" />}
       <p>
-        {standing?.summary} <a href={result}>See the figures</a>
+        {standing && <Sentence>{standing.summary}</Sentence>} <a href={result}>See the figures</a>
       </p>
       {!query.get("against") && (
         <form class="filters" action="/review">

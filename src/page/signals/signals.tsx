@@ -4,7 +4,7 @@ import type { ErrorBurst } from "../../analysis/browsing/traffic.js";
 import type { StatisticRow } from "../../analysis/statistics.js";
 import type { GateAlarm } from "../../analysis/thresholds/alarm.js";
 import { count, counted, minute, share } from "../browser/format.js";
-import { modelName, questionTitle, Text } from "../parts/text.js";
+import { modelName, questionTitle, Sentence, Text } from "../parts/text.js";
 import { Time } from "../parts/widgets.js";
 import { type PageRequest, spansProjects } from "../view.js";
 
@@ -78,7 +78,7 @@ export function driftSignals(request: PageRequest, drift: StatisticRow<"drift">[
             <Text>{questionTitle(question)}</Text>
           </a>
           {": "}
-          <span dir="ltr">{what}</span>
+          <Sentence>{what ?? ""}</Sentence>
         </>
       ),
       aside: [<Text>{modelName(model_served)}</Text>, " · last 24 hours"],
