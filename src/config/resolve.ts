@@ -108,7 +108,6 @@ function upstreamOf(name: string, settings: UpstreamSettings, projects: Map<stri
     apiKey: apiKeyOf(name, settings, projects),
     isLocalRuntime: preset?.isLocalRuntime ?? false,
     isLoopback: isLoopback(hostname),
-    appSetting: (url) => (inOwnFormat?.appSetting ?? FORMATS[format].appSetting).replaceAll("{url}", url),
     appSettingText: inOwnFormat?.appSetting ?? FORMATS[format].appSetting,
     decisionPath: format === "systemone" ? (preset?.systemonePath ?? "/v1/systemone") : "/v1/decisions",
   };

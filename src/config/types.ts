@@ -29,7 +29,6 @@ export interface Upstream {
   isLocalRuntime: boolean;
   isLoopback: boolean;
   /** The app setting that points a client at it, with `{url}` for the proxy's URL for this upstream. */
-  appSetting(url: string): string;
   appSettingText: string;
   /** Where it takes decisions in its `format`, after `basePath`. */
   decisionPath: string;

@@ -2,7 +2,7 @@ import { Worker } from "node:worker_threads";
 import type { HonoRequest } from "hono";
 import type { Config } from "../../config/types.js";
 import type { Log } from "../../log.js";
-import { type Order, packed, type SentReply, type ThreadSettings } from "./messages.js";
+import type { Order, SentReply, ThreadSettings } from "./messages.js";
 
 /** A request that needs more ends this thread, and not the process. */
 const RESOURCE_LIMITS = { maxOldGenerationSizeMb: 768, maxYoungGenerationSizeMb: 16 };
@@ -40,8 +40,8 @@ export class AdminThread {
 
   private worker(): Worker {
     const config = this.currentConfig();
-    this.running ??= { worker: this.spawn(packed(config)), config };
-    if (this.running.config !== config) this.running.worker.postMessage({ config: packed(config) } satisfies Order);
+    this.running ??= { worker: this.spawn(config), config };
+    if (this.running.config !== config) this.running.worker.postMessage({ config } satisfies Order);
     this.running.config = config;
     return this.running.worker;
   }

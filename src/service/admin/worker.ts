@@ -6,13 +6,13 @@ import { openDatabaseToServe } from "../../store/connection/open.js";
 import { DatabaseUnavailable } from "../../store/connection/unavailable.js";
 import { migrate } from "../../store/schema/migrate.js";
 import { databaseApp } from "./database-app.js";
-import { type Order, type SentReply, type SentRequest, type ThreadSettings, unpacked } from "./messages.js";
+import type { Order, SentReply, SentRequest, ThreadSettings } from "./messages.js";
 
 const port = parentPort as MessagePort;
 const settings = workerData as ThreadSettings;
 const database = migratedFirst(openDatabaseToServe(settings.config));
 const log = await createLog(settings.logLevel, settings.isTerminal);
-const app = databaseApp({ currentConfig: () => unpacked(settings.config), proxyUrl: settings.proxyUrl, database, log });
+const app = databaseApp({ currentConfig: () => settings.config, proxyUrl: settings.proxyUrl, database, log });
 
 port.on("message", (order: Order) => {
   if (order === "close") void database.close().finally(() => process.exit());
