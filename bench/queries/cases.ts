@@ -1,11 +1,13 @@
+import { readComparisons } from "../../src/analysis/comparison/comparisons.js";
+import { exportRecords } from "../../src/analysis/decisions/export-records.js";
 import { readDrift } from "../../src/analysis/drift/gauge.js";
 import { readSignals } from "../../src/analysis/model-changes/latest.js";
 import { readReport } from "../../src/analysis/report/report.js";
-import type { Statistics } from "../../src/analysis/scope.js";
-import { type StatisticArguments, statistic } from "../../src/analysis/statistics.js";
+import { drawSample } from "../../src/analysis/samples/sample.js";
+import { type StatisticArguments, type Statistics, statistic } from "../../src/analysis/statistics.js";
+import { resolveConfig } from "../../src/config/resolve.js";
 import type { Database } from "../../src/store/connection/database.js";
 import { DAY } from "../../test/sql/calls.js";
-import { DAYS } from "./history.js";
 
 export type TimedQueries = Record<string, (database: Database) => Promise<unknown>>;
 
@@ -32,25 +34,33 @@ export async function lookUps(database: Database): Promise<TimedQueries> {
     ...by("decisions", "external_ref"),
     ...by("answers", "decision_id"),
     ...by("answers", "external_ref"),
+    details_by_id: query(`select * from details_by_id('{${one?.decision_id}}')`),
     ...by("requests", "request_id"),
     ...by("requests", "external_ref"),
   };
 }
 
-export function analyses(): TimedQueries {
-  const month = { since: new Date(Date.now() - DAYS * DAY), until: new Date() };
-  const day = { ...month, since: new Date(Date.now() - DAY) };
-  const busiest = { ...month, question: "question-2" };
+export function analyses(days: number): TimedQueries {
+  const whole = { since: new Date(Date.now() - days * DAY), until: new Date() };
+  const day = { ...whole, since: new Date(Date.now() - DAY) };
+  const busiest = { ...whole, question: "question-2" };
   return {
-    "report, busiest question": (database) => readReport(database, { question: "question-2" }, 0.02),
-    "report, quiet question": (database) => readReport(database, { question: "question-97" }, 0.02),
+    "report, busiest question": (database) => readReport(database, { question: "question-2" }, { max_error: 0.02 }),
+    "report, quiet question": (database) => readReport(database, { question: "question-97" }, { max_error: 0.02 }),
     "drift, all questions": readDrift,
     "model changes": readSignals,
-    "request_totals by the hour": read("request_totals", { ...month, step: "1 hour" }),
-    "request_latency by the hour": read("request_latency", { ...month, step: "1 hour" }),
+    "request_totals by the hour": read("request_totals", { ...whole, step: "1 hour" }),
+    "request_latency by the hour": read("request_latency", { ...whole, step: "1 hour" }),
     "spend by tag, 24 hours": read("spend", { ...day, split_by: "tag:customer" }),
-    "question_totals, all questions": read("question_totals", month),
-    "question_totals by the day": read("question_totals", { ...month, step: "1 day" }),
+    "tag_totals of 1,000 customers": read("tag_totals", { ...whole, tag: "customer" }),
+    tag_names: read("tag_names", whole),
+    error_totals: read("error_totals", { ...whole, step: "1 day" }),
+    failure_tags: read("failure_tags", whole),
+    question_list: read("question_list", whole),
+    compare: (database) => readComparisons(database, { question: "question-2" }),
+    "sample of 100": (database) => drawSample(database, resolveConfig({}), { question: "question-3", size: 100 }),
+    "question_totals, all questions": read("question_totals", whole),
+    "question_totals by the day": read("question_totals", { ...whole, step: "1 day" }),
     "answer_mix by the hour": read("answer_mix", { ...busiest, step: "1 hour" }),
     probability_histogram: read("probability_histogram", busiest),
     question_latency: read("question_latency", busiest),
@@ -66,6 +76,7 @@ export function analyses(): TimedQueries {
     "latest, impossible probability": read("latest_decisions", { max_probability: 0.1 }),
     "latest, reference": read("latest_decisions", { reference: "item-1000" }),
     "latest, unknown tag": read("latest_decisions", { with_tags: { env: "none" } }),
+    "latest, two tags": read("latest_decisions", { with_tags: { env: "staging", customer: "c7" } }),
     "latest, rare tag and question": read("latest_decisions", {
       with_tags: { customer: "c7" },
       question: "question-97",
@@ -84,5 +95,21 @@ export function analyses(): TimedQueries {
     "decisions, last hour": query(
       "select model_requested, avg(latency_ms) from decisions where ts > now() - interval '1 hour' group by 1",
     ),
+  };
+}
+
+/** These read every call of their period. */
+export function commands(days: number): TimedQueries {
+  const exported = (filter: Parameters<typeof exportRecords>[1]) => async (database: Database) => {
+    for await (const _page of exportRecords(database, filter));
+  };
+  const since = new Date(Date.now() - days * DAY);
+  return {
+    "cost by model": read("spend_by", { since, splits: ["model"] }),
+    "cost by day and tag": read("spend_by", { since, splits: ["day", "tag:env"], time_zone: "Europe/Berlin" }),
+    "export, one day": exported({ from: new Date(Date.now() - DAY).toISOString() }),
+    "export, one reference": exported({ externalRef: "item-1000" }),
+    "export, one customer": exported({ tags: [["customer", "c7"]] }),
+    "export, quiet question": exported({ question: "question-97" }),
   };
 }

@@ -1,14 +1,15 @@
-import { randomBytes } from "node:crypto";
+import { hash } from "node:crypto";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import type { Database } from "../../src/store/connection/database.js";
-import { call, choice, DAY, noul, score, seeded, write } from "../../test/sql/calls.js";
+import { call, choice, DAY, failure, noul, score, seeded, write } from "../../test/sql/calls.js";
 
-export const DAYS = 30;
 const QUESTIONS = 100;
 const PER_CALL = 3;
 const BATCH_CALLS = 1500;
 const LABELLED_SHARE = 0.01;
-const UPGRADE_DAY = 20;
+const FAILED_SHARE = 0.01;
+const SHADOWED_SHARE = 0.1;
+const UPGRADED_SHARE = 1 / 3;
 
 const questions = Array.from({ length: QUESTIONS }, (_, index) => {
   const name = `question-${index}`;
@@ -18,26 +19,47 @@ const questions = Array.from({ length: QUESTIONS }, (_, index) => {
   return { ...score(name, 4), labels: [0, 1, 2, 3] };
 });
 
-/** Stores one of the days before `end` as the proxy would, with a label for one decision in a hundred. */
-export async function storeDay(database: Database, day: number, decisions: number, end: number): Promise<void> {
-  const random = seeded(day + 1);
-  const perDay = Math.ceil(decisions / DAYS / PER_CALL);
-  for (let first = 0; first < perDay; first += BATCH_CALLS) {
-    const outcomes: object[] = [];
-    const calls = Array.from({ length: Math.min(BATCH_CALLS, perDay - first) }, (_, offset) => {
-      const place = day * perDay + first + offset;
-      const made = syntheticCall(random, place, end - DAYS * DAY + (place / perDay) * DAY, day >= UPGRADE_DAY);
-      for (const [position, [, , name, , probabilities]] of made.record.decisions.entries()) {
-        if (random() >= LABELLED_SHARE) continue;
-        const target =
-          random() < 0.5 ? { decision_id: made.id(position) } : { external_ref: `item-${place}`, question: name };
-        outcomes.push({ ...target, label: made.questions[position].labels[draw(random, probabilities)] });
+export interface History {
+  decisions: number;
+  days: number;
+  end: number;
+}
+
+export function batchesIn({ decisions }: History): number {
+  return Math.ceil(decisions / PER_CALL / BATCH_CALLS);
+}
+
+/** Stores one batch as the proxy would, with failures, shadows of the busiest question, and one label in a hundred. */
+export async function storeBatch(database: Database, batch: number, history: History): Promise<void> {
+  const random = seeded(batch + 1);
+  const total = batchesIn(history) * BATCH_CALLS;
+  const outcomes: object[] = [];
+  const calls = Array.from({ length: BATCH_CALLS }, (_, offset) => {
+    const place = batch * BATCH_CALLS + offset;
+    const age = 1 - place / total;
+    const made = syntheticCall(random, place, history.end - age * history.days * DAY, age < UPGRADED_SHARE);
+    const { request_id, tags, external_ref, decisions } = made.record;
+    const beside = { at: made.at, tags, external_ref };
+    const records = random() < FAILED_SHARE ? [made, failure(beside)] : [made];
+    for (const [position, [, , name, , probabilities]] of decisions.entries()) {
+      if (name === "question-2" && random() < SHADOWED_SHARE) {
+        const fields = { ...beside, shadow_of: request_id, asked: [position], model_served: "laya", cost_usd: 1e-6 };
+        const shadow = call(
+          [[made.questions[position], random() < 0.9 ? probabilities : probabilities.toReversed()]],
+          fields,
+        );
+        shadow.record.decisions[0][0] = position;
+        records.push(shadow);
       }
-      return made;
-    });
-    await write(database, calls);
-    await storeOutcomes(database, "shop", outcomes);
-  }
+      if (random() >= LABELLED_SHARE) continue;
+      const target =
+        random() < 0.5 ? { decision_id: made.id(position), source: "random" } : { external_ref, question: name };
+      outcomes.push({ ...target, label: made.questions[position].labels[draw(random, probabilities)] });
+    }
+    return records;
+  });
+  await write(database, ...calls);
+  await storeOutcomes(database, "shop", outcomes);
 }
 
 function syntheticCall(random: () => number, place: number, at: number, upgraded: boolean): ReturnType<typeof call> {
@@ -62,9 +84,13 @@ function syntheticCall(random: () => number, place: number, at: number, upgraded
     latency_ms: Math.round(40_000 / (random() + 0.02)) / 1000,
     tags: { env: place % 10 === 0 ? "staging" : "prod", customer: `c${Math.floor(random() * 1000)}` },
     external_ref: `item-${place}`,
-    state_hash: randomBytes(32).toString("hex"),
-    upstream_request_id: `req_${randomBytes(14).toString("hex")}`,
+    state_hash: hex(random, 64),
+    upstream_request_id: `req_${hex(random, 28)}`,
   });
+}
+
+function hex(random: () => number, digits: number): string {
+  return hash("sha256", String(random())).slice(0, digits);
 }
 
 /** An index, as likely as its probability. What is left over (a noul's "false") goes to index 1. */

@@ -1,3 +1,4 @@
+// How long each look-up, statistic, panel and page takes: tsx bench/queries/main.ts [--decisions N] [--days N] [--only regexp]
 import { tmpdir } from "node:os";
 import { parseArgs } from "node:util";
 import { formatTable } from "../../src/cli/output/table.js";
@@ -7,15 +8,18 @@ import { migrate } from "../../src/store/schema/migrate.js";
 import { runUpkeep } from "../../src/store/upkeep/chores.js";
 import { timedPanels } from "../../test/monitoring/timed-panels.js";
 import { startPostgres } from "../../test/support/cluster.js";
-import { analyses, lookUps, type TimedQueries } from "./cases.js";
-import { DAYS, storeDay } from "./history.js";
+import { analyses, commands, lookUps, type TimedQueries } from "./cases.js";
+import { batchesIn, type History, storeBatch } from "./history.js";
 import { timedViews } from "./page-views.js";
 
 const RUNS = 3;
+const WRITERS = 2;
+const BATCHES_A_STAGE = 100;
 
 const { values: flags } = parseArgs({
   options: {
     decisions: { type: "string", default: "10000000" },
+    days: { type: "string", default: "30" },
     // A scratch database of your own. It is filled only if empty, so a second run goes straight to the timings.
     "database-url": { type: "string" },
     only: { type: "string", default: "" },
@@ -24,15 +28,20 @@ const { values: flags } = parseArgs({
 
 const cluster = flags["database-url"]
   ? undefined
-  : await startPostgres({ settings: { shared_buffers: "1GB", max_wal_size: "2GB" } });
+  : await startPostgres({ settings: { shared_buffers: "1GB", max_wal_size: "8GB", fsync: "off" } });
 const database = openDatabase({ databaseUrl: flags["database-url"] ?? cluster?.url, dataDir: tmpdir() });
 try {
   await migrate(database);
-  if ((await run("select from request_hours limit 1")).length === 0) await fill(Number(flags.decisions));
+  const history = { decisions: Number(flags.decisions), days: Number(flags.days), end: Date.now() };
+  if ((await run("select from request_hours limit 1")).length === 0) await fill(history);
   console.log(`${formatTable(await run(sizes()))}\n`);
   const results = [
     ...(await time(await lookUps(database), 20)),
-    ...(await time({ ...analyses(), ...(await timedPanels(database)), ...(await timedViews(database)) }, 1000)),
+    ...(await time(
+      { ...analyses(history.days), ...(await timedPanels(database)), ...(await timedViews(database)) },
+      1000,
+    )),
+    ...(await time(commands(history.days), 30_000)),
   ];
   console.log(formatTable(results));
   if (results.some((result) => result.verdict)) process.exitCode = 1;
@@ -45,13 +54,22 @@ function run(statement: string): Promise<object[]> {
   return database.transaction((tx) => tx.execute(statement), { timeoutMs: 0 });
 }
 
-async function fill(decisions: number): Promise<void> {
-  const end = Date.now();
-  for (let day = 0; day < DAYS; day++) {
-    await storeDay(database, day, decisions, end);
+async function fill(history: History): Promise<void> {
+  const batches = batchesIn(history);
+  // As upkeep would have made them, had it been running all along.
+  await run(
+    `select ensure_week(now() - days * interval '1 day', widen => true) from generate_series(0, ${history.days}) days`,
+  );
+  for (let next = 0; next < batches; ) {
+    const stageEnd = Math.min(next + BATCHES_A_STAGE, batches);
+    const writeOn = async (): Promise<void> => {
+      while (next < stageEnd) await storeBatch(database, next++, history);
+    };
+    await Promise.all(Array.from({ length: WRITERS }, writeOn));
     await runUpkeep(database, {});
-    console.error(`stored day ${day + 1} of ${DAYS}`);
+    console.error(`stored ${Math.round((100 * next) / batches)}%`);
   }
+  await run("analyze");
 }
 
 function sizes(): string {
