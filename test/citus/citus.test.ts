@@ -100,6 +100,10 @@ describe("on a Citus cluster", { timeout: 300_000 }, () => {
       }
       return { latest, stored, followed: await follower.next(), exported };
     });
+    const compared = await readEverything(spread.database, now);
+    for (const name of ["answers", "spend", "thresholds", "drift", "latest_decisions", "shadow_answers"]) {
+      expect(compared[name].length, name).toBeGreaterThan(0);
+    }
     const shares = await Promise.all(spread.workerUrls.map(rowsOn));
     expect(Math.min(...shares)).toBeGreaterThan(600);
 

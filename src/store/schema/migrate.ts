@@ -6,6 +6,7 @@ import { DatabaseUnavailable, DatabaseUnusable } from "../connection/unavailable
 import { mergeDistantWeeks } from "./merge-weeks.js";
 import { clearRoutines, restoreRoutines } from "./replace-routines.js";
 import { type Routines, readRoutines, readSqlFiles, routinesIn, type SqlFile } from "./routines.js";
+import { createForWorkersToo } from "./worker-routines.js";
 
 const FOLDER = new URL("../../../migrations/", import.meta.url);
 const TIMEOUT_MS = 30 * 60_000;
@@ -107,10 +108,10 @@ async function replaceRoutines(
   between: () => Promise<void>,
 ): Promise<void> {
   const kept = await clearRoutines(tx, installed);
-  // From here Citus gives its workers each routine that they can have. One transaction can do so only in this mode.
+  // Only in this mode can one transaction change both tables and routines on the workers of a Citus cluster.
   await tx.execute(sql`set local citus.multi_shard_modify_mode = sequential`);
   await between();
-  await restoreRoutines(tx, routines, kept);
+  await createForWorkersToo(tx, () => restoreRoutines(tx, routines, kept));
   await tx.execute(sql`delete from routines`);
   await tx.execute(
     sql`insert into routines values (${VERSION}, ${routines.hash}, ${JSON.stringify(routines.names)}::jsonb)`,

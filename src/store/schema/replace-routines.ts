@@ -29,9 +29,8 @@ export interface Kept {
 export async function clearRoutines(tx: Transaction, names: string[]): Promise<Kept> {
   const named = sql`(select json_array_elements_text(${JSON.stringify(names)}::json))`;
   const ours = sql`(select oid from pg_proc where pronamespace = 'decilog'::regnamespace and proname in ${named})`;
-  // Its local table keeps Citus from sending a shell to the workers with a function that returns its rows.
   const views = await tx.execute<Statement>(sql`
-    select relname as name, format('create or replace view %I as select %s from migrations', relname,
+    select relname as name, format('create or replace view %I as select %s', relname,
       string_agg(format('null::%s as %I', format_type(atttypid, atttypmod), attname), ', ' order by attnum)) as statement
     from pg_class c join pg_attribute on attrelid = c.oid
     where relnamespace = 'decilog'::regnamespace and relkind = 'v' and relname in ${named} group by relname`);
