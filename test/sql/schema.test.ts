@@ -38,20 +38,13 @@ test("drizzle describes every table, and the views that it reads, as they are", 
 describe("what Citus needs", () => {
   const LARGE = "'{request_rows,decision_rows}'::regclass[]";
   const NAMES = "((request|decision)_rows|requests|decisions|decision_details|answers)\\M";
-  const OVER_THEM = `
-    with recursive reached (relation) as (
-      select unnest(${LARGE})::oid
-      union
-      select ev_class from reached join pg_depend on refobjid = relation join pg_rewrite r on r.oid = objid
-    ) select relation from reached`;
 
   test("no SQL-language function reads the large tables, whose queries Citus could not plan", async () => {
     expect(
       await db.column(`
         select proname from pg_proc p join pg_language l on l.oid = prolang
-        where pronamespace = ${OURS} and lanname = 'sql' and (
-          exists (select from pg_depend where objid = p.oid and refobjid in (${OVER_THEM}))
-          or prosrc ~ '(request|decision)_rows')`),
+        where pronamespace = ${OURS} and lanname = 'sql'
+          and pg_get_functiondef(p.oid) ~* '(from|join|update) [(]*(decilog[.])?${NAMES}'`),
     ).toEqual([]);
   });
 

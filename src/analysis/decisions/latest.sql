@@ -4,9 +4,9 @@ return h.lowest <= high and h.highest >= low and (
 );
 comment on function may_hold is 'False if the summary shows that no decision of its hour has a probability in this range.';
 
--- A null range of probability, like a null list of series, is no filter.
+-- The series come as ranges of ids, since a list of 100,000 is slow to plan. A null is no filter.
 create or replace function last_chance_before(
-  until timestamptz, series_ids bigint[], low float8, high float8, with_tags jsonb, reference text
+  until timestamptz, of_series int8multirange, low float8, high float8, with_tags jsonb, reference text
 ) returns timestamptz
 language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
 declare
@@ -23,7 +23,7 @@ begin
   end if;
   until := (
     select least(until, ts + '1 hour') from decision_hours h
-    where ts < until and (series_ids is null or series_id = any (series_ids)) and (low is null or may_hold(h, low, high))
+    where ts < until and coalesce(series_id <@ of_series, true) and (low is null or may_hold(h, low, high))
     order by ts desc limit 1
   );
   if until is null then return null; end if;
@@ -48,18 +48,18 @@ end $$;
 comment on function few_calls_with is 'The ids of the calls with these tags and this reference, or null if there are many.';
 
 -- A row costs ten times as much through the index by series as in a scan, so that index serves only a small share.
-create or replace function few_series_with(since timestamptz, until timestamptz, series_ids bigint[], low float8, high float8)
+create or replace function few_series_with(since timestamptz, until timestamptz, of_series int8multirange, low float8, high float8)
 returns bigint[] language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
 begin
   return (
     select case when 10 * coalesce(sum(decisions) filter (where wanted), 0) < sum(decisions)
       then coalesce(array_agg(distinct series_id) filter (where wanted), '{}') end
     from decision_hours h,
-      lateral (select (series_ids is null or series_id = any (series_ids)) and may_hold(h, low, high) as wanted) w
+      lateral (select coalesce(series_id <@ of_series, true) and (low is null or may_hold(h, low, high)) as wanted) w
     where ts >= hour_of(since) and ts < until
   );
 end $$;
-comment on function few_series_with is 'The series that may have a probability in this range in a period, or null if they hold many of its decisions.';
+comment on function few_series_with is 'Those of these series that may have a probability in this range in a period, or null if they hold many of its decisions.';
 
 -- Asked for in one query, a filter that little or nothing meets is a scan of every row, newest first. So this goes back
 -- in growing spans, and skips the time and the series whose summaries hold no match.
@@ -73,20 +73,23 @@ set work_mem = '64MB' set random_page_cost = 1 as $$
 declare
   low float8 := case when num_nonnulls(min_probability, max_probability) > 0 then greatest(min_probability, 0) end;
   high float8 := least(max_probability, 1);
-  series_ids bigint[] := case when num_nonnulls(question, model, projects) > 0 then
-    array(select series_id from series_matching(projects, question, model)) end;
+  of_series int8multirange;
   until timestamptz := coalesce(ts_of(before_id) + '1 ms', 'infinity');
   since timestamptz;
   span interval := '1 second';
   by_call boolean := nullif(with_tags, '{}') is not null or reference is not null;
   call_ids uuid[];
   moments timestamptz[];
-  indexed_series bigint[] := series_ids;
+  indexed_series bigint[];
   ids uuid[] := '{}';
 begin
   with_tags := nullif(with_tags, '{}');
+  if num_nonnulls(question, model, projects) > 0 then
+    of_series := (select range_agg(int8range(series_id, series_id + 1)) from series_matching(projects, question, model));
+    if of_series is null then return; end if;
+  end if;
   while cardinality(ids) < max_rows loop
-    until := last_chance_before(until, series_ids, low, high, with_tags, reference);
+    until := last_chance_before(until, of_series, low, high, with_tags, reference);
     exit when until is null;
     -- Once: at the start for a reference, and for tags when the first minutes have not filled the page.
     if by_call and span = (case when reference is null then '512 seconds' else '1 second' end)::interval then
@@ -94,16 +97,14 @@ begin
       moments := moments_of(call_ids);
     end if;
     since := case when call_ids is null then until - span else (span_of(call_ids)).since end;
-    if low is not null and call_ids is null then
-      indexed_series := few_series_with(since, until, series_ids, low, high);
-    end if;
+    indexed_series := case when span > '1 minute' and call_ids is null and (low is not null or of_series is not null)
+      then few_series_with(since, until, of_series, low, high) end;
 
     ids := ids || array(
       with candidates as not materialized (
         select d.decision_id, d.ts from decision_rows d
         where d.ts >= since and d.ts < until and (before_id is null or d.decision_id < before_id)
-          and case when indexed_series is not null and call_ids is null then d.series_id = any (indexed_series)
-            else series_ids is null or d.series_id + 0 = any (series_ids) end
+          and case when indexed_series is null then coalesce(d.series_id <@ of_series, true) else d.series_id = any (indexed_series) end
           and (low is null or d.probability between low and high)
           and (call_ids is null or d.ts = any (moments) and request_of(d.decision_id) = any (call_ids))
       )

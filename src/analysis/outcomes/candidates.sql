@@ -25,7 +25,7 @@ create type sought_question as (
 create type asking_call as (request_id uuid, ts timestamptz, project text, question text);
 
 create or replace function calls_with_references(sought sought_question[], only_ids uuid[]) returns asking_call[]
-language plpgsql stable set search_path = decilog set enable_bitmapscan = on as $$
+language plpgsql stable set search_path = decilog set plan_cache_mode = auto set enable_bitmapscan = on as $$
 declare
   unbounded text[] := array(select distinct external_ref from unnest(sought) where since = '-infinity');
   bounded text[] := array(select distinct external_ref from unnest(sought) where since > '-infinity');
