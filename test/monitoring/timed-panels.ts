@@ -10,7 +10,7 @@ export async function timedPanels(database) {
     return database.transaction((tx) => tx.execute(text), { readOnly: true });
   };
   const queries = decisionQueries();
-  for (const name of ["project", "question", "model"]) {
+  for (const name of ["project", "question", "wording", "model"]) {
     const [, sql] = queries.find(([title]) => title === `the variable ${name}`);
     [variables[name]] = Object.values((await run(sql))[0]);
   }
