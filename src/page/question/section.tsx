@@ -40,14 +40,13 @@ export async function sectionFigures(request: PageRequest, period: Period, subje
     rows.filter((row) => row.section === quality.section);
   const hasLabels = quality.random_labels > 0;
   const [goal, problem] = orProblem(() => goalIn(request, question));
-  const [mix, histogram, [recommendation], reliability, thresholds, confusion, classes, [curve], sample] =
+  const [mix, histogram, [recommendation], reliability, confusion, classes, [curve], sample] =
     await Promise.all([
       readStatistic(database, "answer_mix", { ...scope, step: period.step }).then(own),
       readStatistic(database, "probability_histogram", scope).then(own),
       goal ? read(database, (tx) => recommend(tx, scope, goal)).then(own) : [],
       hasLabels ? readStatistic(database, "reliability", scope).then(own) : [],
-      hasLabels ? readStatistic(database, "thresholds", scope).then(own) : [],
-      hasLabels ? readStatistic(database, "confusion", scope).then(own) : [],
+        hasLabels ? readStatistic(database, "confusion", scope).then(own) : [],
       hasLabels ? readStatistic(database, "class_quality", scope).then(own) : [],
       hasLabels ? read(database, (tx) => thresholdCurve(tx, scope)).then(own) : [],
       hasLabels ? readStatistic(database, "weighted_labels", scope).then(own) : [],
@@ -76,10 +75,10 @@ export async function sectionFigures(request: PageRequest, period: Period, subje
           named={named}
         />
       )}
-      {hasLabels && (
+      {curve && (
         <div class="columns two">
           {reliability.length > 0 && <Reliability bins={reliability} />}
-          <Thresholds rows={thresholds} links={request.links} />
+          <Thresholds rows={curve.points} links={request.links} />
         </div>
       )}
       {confusion.length > 0 && <Confusion cells={confusion} classes={classes} named={named} />}
