@@ -1,4 +1,4 @@
-import type { Json } from "../formats/json.js";
+import { type Json, jsonEqual } from "../formats/json.js";
 import { storable } from "./text.js";
 
 export const MAX_DEPTH = 256;
@@ -7,25 +7,51 @@ const NOT_PLAIN = /[^ !#-[\]-~]/;
 
 type Rewrite = (text: string) => string;
 
+/** An object's keys, and each in canonical order with the text that goes before its value. */
+interface Layout {
+  keys: string[];
+  rewrite: Rewrite | undefined;
+  members: [key: string, prefix: string][];
+}
+
+const MAX_LAYOUTS = 128;
+const MAX_LAYOUT_CHARACTERS = 4096;
+/** By their first key. Questions, like their options, keep their keys and change their values. */
+const recentLayouts = new Map<string | undefined, Layout>();
+
 /**
  * RFC 8785, after every string and key is rewritten, made storable and put in NFC. States get the same form from their
  * bytes, in state-stream/. Throws a RangeError for a value that is nested too deep.
  */
-export function canonicalJson(value: Json, rewrite: Rewrite = (text) => text, depth = 0): string {
-  if (typeof value === "string") return quoted(normalised(rewrite(value)));
+export function canonicalJson(value: Json, rewrite?: Rewrite, depth = 0): string {
+  if (typeof value === "string") return quoted(rewrite?.(value) ?? value);
   if (value === null || typeof value !== "object") return JSON.stringify(value);
   if (depth >= MAX_DEPTH) throw new RangeError(`JSON nested more than ${MAX_DEPTH} deep`);
-  if (Array.isArray(value)) return `[${value.map((item) => canonicalJson(item, rewrite, depth + 1)).join(",")}]`;
-
-  const members = Object.keys(value).map((key) => ({ key, name: normalised(rewrite(key)) }));
-  members.sort((a, b) => compareText(a.name, b.name));
   let text = "";
-  members.forEach(({ key, name }, index) => {
-    // Of keys that normalising made equal, the last stands.
-    if (name === members[index + 1]?.name) return;
-    text += `${text && ","}${quoted(name)}:${canonicalJson(value[key] as Json, rewrite, depth + 1)}`;
-  });
+  if (Array.isArray(value)) {
+    for (const item of value) text += (text && ",") + canonicalJson(item, rewrite, depth + 1);
+    return `[${text}]`;
+  }
+  for (const [key, prefix] of layoutOf(Object.keys(value), rewrite).members) {
+    text += prefix + canonicalJson(value[key] as Json, rewrite, depth + 1);
+  }
   return `{${text}}`;
+}
+
+function layoutOf(keys: string[], rewrite: Rewrite | undefined): Layout {
+  const last = recentLayouts.get(keys[0]);
+  if (last && last.rewrite === rewrite && jsonEqual(last.keys, keys)) return last;
+  // Of keys that normalising made equal, the last stands.
+  const keysByName = new Map(keys.map((key) => [normalised(rewrite?.(key) ?? key), key]));
+  const names = [...keysByName.keys()].sort(compareText);
+  const members = names.map((name, index): Layout["members"][0] => [
+    keysByName.get(name) as string,
+    `${index > 0 ? "," : ""}${quoted(name)}:`,
+  ]);
+  const layout = { keys, rewrite, members };
+  if (recentLayouts.size >= MAX_LAYOUTS) recentLayouts.clear();
+  if (keys.join().length <= MAX_LAYOUT_CHARACTERS) recentLayouts.set(keys[0], layout);
+  return layout;
 }
 
 /** By UTF-16 code units, as RFC 8785 sorts keys. */
@@ -34,9 +60,9 @@ export function compareText(a: string, b: string): number {
 }
 
 function normalised(text: string): string {
-  return NOT_PLAIN.test(text) ? storable(text).normalize("NFC") : text;
+  return storable(text).normalize("NFC");
 }
 
 function quoted(text: string): string {
-  return NOT_PLAIN.test(text) ? JSON.stringify(text) : `"${text}"`;
+  return NOT_PLAIN.test(text) ? JSON.stringify(normalised(text)) : `"${text}"`;
 }

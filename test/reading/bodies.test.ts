@@ -1,6 +1,6 @@
 import { brotliCompressSync, constants, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { afterEach, describe, expect, test } from "vitest";
 import { BodyReader } from "../../src/capture/reading/body-reader.js";
 import { readWhole } from "../../src/capture/reading/whole.js";
 import { Budget } from "../../src/formats/body/byte-copy.js";
@@ -13,7 +13,11 @@ const MIB = 1 << 20;
 const stateKey = new Uint8Array(32);
 const REQUEST_JOB = { kind: "request", format: "systemone", stateKey, maxBytes: 64 * MIB };
 const REPLY_JOB = { kind: "reply", request: { kind: "chat" }, maxBytes: 64 * MIB };
-const reader = new BodyReader(4 * MIB, () => {});
+let reader = new BodyReader(4 * MIB, () => {});
+afterEach(() => {
+  reader.close();
+  reader = new BodyReader(4 * MIB, () => {});
+});
 
 async function read(job, body, pieceSizes = [65_536, 1000]) {
   const reading = reader.open({ ...job });

@@ -4,7 +4,7 @@ import type { RequestJob } from "./job.js";
 const MAX_FRAMES = 32;
 
 /** A request's bytes on either side of its state, and what they came to. */
-export interface Frame {
+interface Frame {
   job: RequestJob;
   before: Buffer;
   after: Buffer;
@@ -13,24 +13,39 @@ export interface Frame {
 
 /** An app changes its state from call to call, and seldom anything else. Comparing the rest is cheaper than reading it. */
 export class RecentRequests {
-  /** The last to be used comes first. */
+  /** Those that came again, the last to be used first. */
   private readonly frames: Frame[] = [];
+  /** One at a time waits to come again, so that requests that never do cost little and push out nothing. */
+  private candidate?: Frame;
+  private passedOver = 0;
 
   find(job: RequestJob, body: Buffer): Frame | undefined {
-    const index = this.frames.findIndex((frame) => fits(frame, body) && isAlike(frame.job, job));
-    if (index > 0) this.frames.unshift(...this.frames.splice(index, 1));
-    return index === -1 ? undefined : this.frames[0];
+    const { frames, candidate } = this;
+    const index = frames.findIndex((frame) => fits(frame, job, body));
+    if (index > 0) frames.unshift(...frames.splice(index, 1));
+    if (index !== -1) return frames[0];
+    if (!candidate || !fits(candidate, job, body)) return undefined;
+    if (frames.unshift(candidate) > MAX_FRAMES) frames.pop();
+    this.candidate = undefined;
+    return candidate;
   }
 
-  add(job: RequestJob, body: Buffer, [start, end]: [number, number], summary: RequestSummary): void {
-    const [before, after] = [Buffer.from(body.subarray(0, start)), Buffer.from(body.subarray(end))];
-    if (this.frames.unshift({ job, before, after, summary }) > MAX_FRAMES) this.frames.pop();
+  offer(job: RequestJob, body: Buffer, [start, end]: [number, number], summary: RequestSummary): void {
+    if (this.candidate && ++this.passedOver < MAX_FRAMES) return;
+    this.passedOver = 0;
+    this.candidate = {
+      job,
+      before: Buffer.from(body.subarray(0, start)),
+      after: Buffer.from(body.subarray(end)),
+      summary,
+    };
   }
 }
 
-function fits({ before, after }: Frame, body: Buffer): boolean {
+function fits({ job, before, after }: Frame, otherJob: RequestJob, body: Buffer): boolean {
   const end = body.length - after.length;
-  return end > before.length && after.compare(body, end) === 0 && before.compare(body, 0, before.length) === 0;
+  if (end <= before.length || !isAlike(job, otherJob)) return false;
+  return after.compare(body, end) === 0 && before.compare(body, 0, before.length) === 0;
 }
 
 function isAlike(a: RequestJob, b: RequestJob): boolean {

@@ -42,7 +42,7 @@ export class RequestContent implements Content<RequestJob> {
     return after(this.read(json), (result) => {
       const span = isComparable && json.spanOfOnlyState();
       if (span && "questions" in result && result.questions && result.stateHash)
-        this.tools.recent?.add(this.job, rest, span, result);
+        this.tools.recent?.offer(this.job, rest, span, result);
       json.release();
       return result;
     });
