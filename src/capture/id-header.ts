@@ -5,6 +5,10 @@ const REQUEST_ID = "X-Trimset-Request-Id";
 const ID_AND_COMMA_BYTES = 37;
 /** The status line, this header's name and the hop-by-hop headers that Node adds. */
 const FRAMING_BYTES = 160;
+const PREFIX_LENGTH = 32;
+
+/** The last digits of each position's id, which are the same in every call. */
+const endings: string[] = [];
 
 export function headerBytes(headers: readonly string[]): number {
   let bytes = 0;
@@ -21,7 +25,7 @@ export function roomBeside(replyHeaders: readonly string[], maxHeaderBytes: numb
 export function idHeader(requestId: string, questionCount?: number, roomBytes = 0): string[] {
   if (questionCount === undefined || (questionCount - 1) * ID_AND_COMMA_BYTES > roomBytes)
     return [REQUEST_ID, requestId];
-  let ids = decisionId(requestId, 0);
-  for (let position = 1; position < questionCount; position++) ids += `,${decisionId(requestId, position)}`;
-  return [DECISION_IDS, ids];
+  const prefix = requestId.slice(0, PREFIX_LENGTH);
+  while (endings.length < questionCount) endings.push(decisionId(requestId, endings.length).slice(PREFIX_LENGTH));
+  return [DECISION_IDS, prefix + endings.slice(0, questionCount).join(`,${prefix}`)];
 }

@@ -11,6 +11,7 @@ import { Metrics } from "../metrics/metrics.js";
 import { createPort } from "../proxy/port.js";
 import { ProxyServer } from "../proxy/server.js";
 import { IN_PROCESS } from "../record/exchange-record.js";
+import { recordJson } from "../record/record-json.js";
 import type { Database } from "../store/connection/database.js";
 import { startStore } from "../store/store.js";
 import { openDataFolder } from "./data-folder.js";
@@ -64,7 +65,7 @@ export async function startService(initial: Config, log: Log): Promise<Service> 
   });
   capture.calls.subscribe({
     finished: ({ record, reply }) =>
-      spool.append(JSON.stringify(record), record.decisions.length, record.shadow_of ? [] : reply?.definitions),
+      spool.append(recordJson(record), record.decisions.length, record.shadow_of ? [] : reply?.definitions),
   });
   capture.calls.subscribe(metrics.records);
   capture.calls.subscribe(callLog(warn));

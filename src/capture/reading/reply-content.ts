@@ -8,6 +8,7 @@ import { summariseReply } from "../../record/reply-summary.js";
 import { StreamSummary, worthParsing } from "../../record/stream-summary.js";
 import { after } from "../eventually.js";
 import { type Content, failure, type JobResult, type ReplyJob, type Tools } from "./job.js";
+import { parseReply } from "./recent-replies.js";
 
 type Result = JobResult<ReplyJob>;
 
@@ -83,7 +84,7 @@ export class ReplyContent implements Content<ReplyJob> {
       return after(reading, (summary) => this.lacking(summary, this.fault ?? json.gap));
     }
     try {
-      const document = parseDocument(bytes) ?? parseDocument(json.wholeMembersOf(bytes));
+      const document = parseReply(bytes, job.request) ?? parseDocument(json.wholeMembersOf(bytes));
       if (!document) return this.fault ?? NOT_JSON;
       return this.lacking(summariseReply(document, job.request, identifier), this.fault ?? json.gap);
     } catch (error) {
