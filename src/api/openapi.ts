@@ -16,6 +16,15 @@ const SHAPES = {
   Error: errorBody,
 };
 
+/** What `toJSONSchema` cannot give: a refinement, and the example of a schema that transforms its input. */
+const ADDITIONS: Record<string, object> = {
+  Outcome: {
+    description: "The true label of a decision. It may arrive before the decision does.",
+    anyOf: [{ required: ["decision_id"] }, { required: ["external_ref", "question"] }],
+    examples: [{ external_ref: "rf-1001", question: "fraud", label: false }],
+  },
+};
+
 const shape = (name: keyof typeof SHAPES): object => ({ $ref: `#/components/schemas/${name}` });
 const json = (description: string, schema: object): object => ({
   description,
@@ -114,7 +123,10 @@ export const openApiDocument = {
   },
   components: {
     schemas: Object.fromEntries(
-      Object.entries(SHAPES).map(([name, schema]) => [name, z.toJSONSchema(schema, { io: "input" })]),
+      Object.entries(SHAPES).map(([name, schema]) => [
+        name,
+        { ...z.toJSONSchema(schema, { io: "input" }), ...ADDITIONS[name] },
+      ]),
     ),
     securitySchemes: {
       bearer: { type: "http", scheme: "bearer" },

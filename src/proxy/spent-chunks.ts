@@ -6,8 +6,8 @@ const COLLECT_EVERY_BYTES = 2 * 1024 * 1024;
 /**
  * Gives the function that is told of each chunk of an upload.
  *
- * Forwarded chunks are garbage that takes little heap, so V8 lets tens of megabytes pile up and then answers with a full
- * collection, which stalls every call for 10 ms or more. A young collection now and then frees them in a fraction of one.
+ * Forwarded chunks are garbage that takes little heap, so V8 lets tens of megabytes of them pile up. A young collection
+ * now and then frees them (ADR 12).
  */
 export function spentChunkCollector(): (bytes: number) => void {
   let collect: ((options: { type: "minor" }) => void) | undefined;

@@ -53,12 +53,14 @@ describe.skipIf(!hasPostgres).concurrent("SIGTERM", () => {
 
     const { code, stderr } = await rig.decilog.stop();
     expect([code, await stuck]).toEqual([0, "cut"]);
-    expect(stderr).toMatch(/Cut 1 calls.*7 records stay on disk/s);
+    expect(stderr).toMatch(/Cut 1 calls.*8 records stay on disk/s);
 
     rig.relay.heal();
     await rig.start();
     await rig.drained();
     expect(await rig.compare(ids)).toMatchObject({ ...NOTHING_LOST, stored: 21 });
+    const gaps = await query(rig.created.url, "select unread from decilog.requests where unread is not null");
+    expect([...gaps]).toEqual([{ unread: "shutdown" }]);
   });
 });
 

@@ -17,7 +17,9 @@ const HOOK = `import { existsSync, writeFileSync } from "node:fs";
     if (String(text).includes("end-this-thread")) process.exit(1);
     if (String(text).includes("stall-this-thread") && !existsSync(${JSON.stringify(`${stall}.over`)})) {
       writeFileSync(${JSON.stringify(stall)}, "");
-      while (existsSync(${JSON.stringify(stall)})) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+      const nothing = new Int32Array(new SharedArrayBuffer(4));
+      for (let naps = 0; naps < 20000 && existsSync(${JSON.stringify(stall)}); naps++) Atomics.wait(nothing, 0, 0, 5);
+      if (existsSync(${JSON.stringify(stall)})) process.exit(1);
     }
     return parse(text, ...rest);
   };`;
@@ -31,7 +33,7 @@ const exchange = (fields) =>
 const MANY_TAGS = Object.fromEntries(Array.from({ length: 300_000 }, (_, index) => [`k${index}`, "v"]));
 
 test.each([
-  ["outcomes", "/v1/outcomes", { body: '{"outcomes": "stall-this-thread"}' }, 400],
+  ["4 MiB of outcomes", "/v1/outcomes", { body: '{"outcomes": "stall-this-thread"}'.padEnd(4 * MIB) }, 400],
   ["300,000 tags", "/v1/exchanges", { body: exchange({ model: "stall-this-thread", tags: MANY_TAGS }) }, 202],
   [
     "a small body that unpacks to megabytes",
@@ -56,7 +58,7 @@ test.each([
 });
 
 test("a request that ends the admin thread fails alone", async () => {
-  expect((await admin("/v1/outcomes", { body: '"end-this-thread"' })).status).toBe(500);
+  expect((await admin("/v1/outcomes", { body: '"end-this-thread"'.padEnd(MIB) })).status).toBe(500);
   expect((await admin("/openapi.json", { method: "GET" })).status).toBe(200);
   expect((await call(rig.url, "/x")).text).toBe(ANSWER);
 });
