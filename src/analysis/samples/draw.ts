@@ -26,6 +26,7 @@ export async function openSource(tx: Transaction, scope: DrawScope): Promise<Sou
   const { question, projects, model, against } = scope;
   const [found] = await statistic(tx, "serving_section", { question, projects, model, candidate: against });
   if (!found) throw await noSuchQuestion(tx, question, projects);
+  if (typeof scope.max_error === "object") await findAnswers(tx, scope, Object.keys(scope.max_error));
   await tx.execute(sql`select lock_records(exclusive => false), lock_draws(${found.project})`);
   const start = scope.since === undefined ? null : new Date(scope.since).toISOString();
   return {
@@ -79,7 +80,6 @@ export async function drawMore(tx: Transaction, source: Source, size: number): P
 async function testsOf(tx: Transaction, source: Source): Promise<StatisticRow<"threshold_tests">[] | undefined> {
   const { max_error: limits, against, section } = source;
   if (limits === undefined || against !== undefined) return undefined;
-  if (typeof limits !== "number") await findAnswers(tx, source, Object.keys(limits));
   const tests = await statistic(tx, "threshold_tests", { ...figuresOf(source), limits });
   return tests.filter((test) => test.section === section.section);
 }
