@@ -31,3 +31,5 @@ comment on column draws.all_threshold is 'For an audit, the threshold above whic
 comment on column draws.asked_at is 'When its label was asked for. Null while that label would not help.';
 comment on column draws.skipped is 'A reviewer could not tell.';
 comment on column draws.reviewer is 'With leased_until, the browser that is being shown it.';
+
+create index on labels (series_id, ts) where is_random;

@@ -12,7 +12,8 @@ const { values: flags } = parseArgs({
     runs: { type: "string", default: "150" },
     // A folder with the curves that docs/statistics.md names.
     curves: { type: "string", default: "../shared/data" },
-    batch: { type: "string", default: "50" },
+    // The size of each draw. By default, all the labels that are left.
+    batch: { type: "string", default: "10000" },
     // A scratch database of your own: the runs empty its labels.
     "database-url": { type: "string" },
     only: { type: "string", default: "" },

@@ -34,7 +34,14 @@ const decilog = (...args) => runCli([...args, "--config", config, ...db.cliFlags
 
 test("sample, a spreadsheet, outcomes import and report", async () => {
   const fields = () => ({ external_ref: '=HYPERLINK("x"),\né' });
-  const world = await record(db, balanced([[0.99, 900, 0], [0.6, 100, 40]]), { fields });
+  const world = await record(
+    db,
+    balanced([
+      [0.99, 900, 0],
+      [0.6, 100, 40],
+    ]),
+    { fields },
+  );
   const before = await decilog("report", "fraud");
   expect(before.stdout).toContain("decilog sample fraud --size 200 --model jev-1.14.0 --project shop");
 
@@ -49,7 +56,10 @@ test("sample, a spreadsheet, outcomes import and report", async () => {
   });
 
   const file = join(folder, "sample.csv");
-  const filled = data.map((row, index) => ({ ...row, label: index < 390 ? (world.byId.get(row.decision_id).truth ? "TRUE" : "no") : "" }));
+  const filled = data.map((row, index) => ({
+    ...row,
+    label: index < 390 ? (world.byId.get(row.decision_id).truth ? "TRUE" : "no") : "",
+  }));
   writeFileSync(file, `\ufeff${Papa.unparse(filled, { delimiter: ";" })}`);
   expect(await decilog("outcomes", "import", file, "--project", "shop")).toMatchObject({ code: 0 });
 
@@ -84,7 +94,10 @@ test("POST /v1/samples keeps to its key's project and scope, and names what is w
   app.onError((error, context) => errorReply(error, context, console));
   const post = async (body, name = "write") => {
     const init = { method: "POST", headers: { authorization: `Bearer ${key(name)}` } };
-    const reply = await app.request("/v1/samples", { ...init, body: typeof body === "string" ? body : JSON.stringify(body) });
+    const reply = await app.request("/v1/samples", {
+      ...init,
+      body: typeof body === "string" ? body : JSON.stringify(body),
+    });
     return { status: reply.status, ...(await reply.json()) };
   };
 
@@ -95,7 +108,10 @@ test("POST /v1/samples keeps to its key's project and scope, and names what is w
   expect(await post({ question: "fraud", size: 3, against: "laya" })).toEqual({ status: 200, decisions: [] });
 
   expect(await post({ question: "fraud", size: 3 }, "reads")).toMatchObject({ status: 403 });
-  expect(await post({ question: "fruad", size: 3 }, "banks")).toMatchObject({ status: 404, error: { message: expect.not.stringContaining("fraud") } });
+  expect(await post({ question: "fruad", size: 3 }, "banks")).toMatchObject({
+    status: 404,
+    error: { message: expect.not.stringContaining("fraud") },
+  });
   for (const [body, cause] of [
     ["{", "not JSON"],
     [{ question: "fraud" }, "size must be"],

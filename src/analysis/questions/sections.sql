@@ -106,8 +106,9 @@ begin
 end $$;
 comment on function section_tallies is 'The rows to add up for a period''s decisions.';
 
-create or replace function section_labels(question text, since timestamptz, until timestamptz, projects text[], model text)
-returns table (
+create or replace function section_labels(
+  question text, since timestamptz, until timestamptz, projects text[], model text, only_random boolean default false
+) returns table (
   section uuid, project text, question_name text, question_id text, type text, model_served text, wording_id text,
   decision_id uuid, ts timestamptz, series_id bigint, probability float8, answer_index integer, label_index integer,
   correct boolean, brier float8, log_loss float8, source text, observed_at timestamptz, random boolean
@@ -130,7 +131,7 @@ begin
       log_loss, source, observed_at, is_random
     from labels l join series s using (series_id)
     where (s.pool_id = any (pool_ids) or series_id = any (series_ids))
-      and l.ts >= p.since and l.ts < p.until and l.correct is not null
+      and l.ts >= p.since and l.ts < p.until and l.correct is not null and (is_random or not only_random)
   )
   select section, project, question_name, question_id, type, model_served, wording_id, decision_id, ts, l.series_id,
     probability, answer_index, label_index, correct, brier, log_loss, source, observed_at, is_random

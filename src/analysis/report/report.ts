@@ -7,20 +7,24 @@ import { type Recommendation, recommend } from "../thresholds/recommend.js";
 import { noSuchQuestion } from "./no-such-question.js";
 
 type Own<Row> = Omit<Row, keyof Section>;
+type Wording = StatisticRow<"question_wordings">;
 type Version = Pick<
-  StatisticRow<"question_wordings">,
+  Wording,
   "wording" | "dynamic" | "wordings" | "members" | "first_seen" | "last_seen" | "changes"
-> & { is_only: boolean };
+> & {
+  /** The question has had no other. */
+  is_only: boolean;
+};
 
-export type SectionReport = StatisticRow<"question_quality"> & {
-  version?: Version;
-  latency?: Own<StatisticRow<"question_latency">>;
+type Quality = StatisticRow<"question_quality"> & {
   reliability: Own<StatisticRow<"reliability">>[];
   confusion: Own<StatisticRow<"confusion">>[];
   classes: Own<StatisticRow<"class_quality">>[];
   thresholds: Own<StatisticRow<"thresholds">>[];
   best_threshold?: Own<Recommendation>;
 };
+
+export type SectionReport = Quality & { version?: Version; latency?: Own<StatisticRow<"question_latency">> };
 
 export interface Report {
   /** One for each section, busiest first. */
@@ -30,26 +34,33 @@ export interface Report {
 }
 
 /** Throws NoSuchQuestion if the scope holds no decision. */
-export function readReport(database: Database, scope: OfQuestion, goal?: Goal): Promise<Report> {
+export async function readReport(database: Database, scope: OfQuestion, goal?: Goal): Promise<Report> {
   const { question, until, projects } = scope;
-  return database.transaction(
-    async (tx) => {
-      const models = await readSections(tx, scope, goal);
-      // A period that ends in the future has no last 24 hours yet.
-      const past = until !== undefined && new Date(until).getTime() < Date.now();
-      return { models, drift: await statistic(tx, "drift", { question, projects, until: past ? until : undefined }) };
-    },
-    { readOnly: true, timeoutMs: 0 },
-  );
+  const read = <T>(work: (tx: Transaction) => Promise<T>): Promise<T> =>
+    database.transaction(work, { readOnly: true, timeoutMs: 0 });
+  // A period that ends in the future has no last 24 hours yet.
+  const past = until !== undefined && new Date(until).getTime() < Date.now();
+  // The two halves take about as long, so Postgres works on both at once.
+  const [sections, { versions, latency, drift }] = await Promise.all([
+    read((tx) => readQuality(tx, scope, goal)),
+    read(async (tx) => ({
+      versions: await statistic(tx, "question_wordings", { question, projects }),
+      latency: ownRows(await statistic(tx, "question_latency", scope)),
+      drift: await statistic(tx, "drift", { question, projects, until: past ? until : undefined }),
+    })),
+  ]);
+  const models = sections.map((section) => ({
+    ...section,
+    version: versionOf(section, versions),
+    latency: latency(section)[0],
+  }));
+  return { models, drift };
 }
 
-async function readSections(tx: Transaction, scope: OfQuestion, goal?: Goal): Promise<SectionReport[]> {
-  const { question, projects } = scope;
+async function readQuality(tx: Transaction, scope: OfQuestion, goal?: Goal): Promise<Quality[]> {
   const quality = await statistic(tx, "question_quality", scope);
-  if (quality.length === 0) throw await noSuchQuestion(tx, question);
+  if (quality.length === 0) throw await noSuchQuestion(tx, scope.question);
   const hasEstimate = quality.some((section) => section.accuracy !== null);
-  const versions = await statistic(tx, "question_wordings", { question, projects });
-  const latency = ownRows(await statistic(tx, "question_latency", scope));
   const reliability = ownRows(hasEstimate ? await statistic(tx, "reliability", scope) : []);
   const confusion = ownRows(hasEstimate ? await statistic(tx, "confusion", scope) : []);
   const classes = ownRows(hasEstimate ? await statistic(tx, "class_quality", scope) : []);
@@ -57,8 +68,6 @@ async function readSections(tx: Transaction, scope: OfQuestion, goal?: Goal): Pr
   const best = ownRows(goal ? await recommend(tx, scope, goal) : []);
   return quality.map((section) => ({
     ...section,
-    version: versionOf(section, versions),
-    latency: latency(section)[0],
     reliability: reliability(section),
     confusion: confusion(section),
     classes: classes(section),
@@ -67,17 +76,12 @@ async function readSections(tx: Transaction, scope: OfQuestion, goal?: Goal): Pr
   }));
 }
 
-function versionOf(section: Section, versions: StatisticRow<"question_wordings">[]): Version | undefined {
-  const found = versions.find(
-    (one) =>
-      one.project === section.project &&
-      one.question_id === section.question_id &&
-      one.question_name === section.question_name,
-  );
+function versionOf({ project, question_id, question_name }: Section, versions: Wording[]): Version | undefined {
+  const ofProject = versions.filter((one) => one.project === project);
+  const found = ofProject.find((one) => one.question_id === question_id && one.question_name === question_name);
   if (!found) return undefined;
-  const is_only = versions.every((one) => one.project !== found.project || one === found);
   const { wording, dynamic, wordings, members, first_seen, last_seen, changes } = found;
-  return { wording, dynamic, wordings, members, first_seen, last_seen, changes, is_only };
+  return { wording, dynamic, wordings, members, first_seen, last_seen, changes, is_only: ofProject.length === 1 };
 }
 
 /** Gives the function that finds a section's rows, without the columns that name it. */

@@ -2,23 +2,30 @@
 
 create or replace function serving_section(question text, projects text[] default null, model text default null, candidate text default null)
 returns table (section uuid, project text, question_name text, question_id text, type text, model_served text)
-language plpgsql stable set search_path = decilog as $$
+language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
 #variable_conflict use_column
 declare
-  latest bigint;
+  sections uuid[];
+  last_hour timestamptz;
+  series_ids bigint[];
 begin
+  select ts, array_agg(distinct section) into last_hour, sections
+  from section_tallies(question, null, null, '1 hour', projects, model) group by ts order by ts desc limit 1;
   if candidate is not null then
-    select series_id into latest from disagreements(question, candidate, projects, model) order by ts desc limit 1;
+    series_ids := array(select series_id from disagreements(question, candidate, projects, model) order by ts desc limit 1);
   end if;
-  if latest is null then
-    select series_id into latest from decisions_by_id(array(
-      select decision_id from latest_decisions(question, model, projects => projects, max_rows => 1)
-    ));
+  if cardinality(sections) > 1 and coalesce(series_ids, '{}') = '{}' then
+    series_ids := array(select series_id from question_series(question, projects, model));
+    series_ids := array(
+      select series_id from decision_rows where series_id = any (series_ids) and ts >= last_hour
+      order by ts desc, decision_id desc limit 1
+    );
   end if;
   return query
   select section, p.project, p.question_name, p.question_id, p.type, p.model_served
-  from series s join question_parts(question, projects, model) p on p.series_id = s.series_id or p.pool_id = s.pool_id
-  where s.series_id = latest;
+  from question_parts(question, projects, model) p left join series s on s.series_id = series_ids[1]
+  where case when s.series_id is null then section = sections[1] else p.series_id = s.series_id or p.pool_id = s.pool_id end
+  limit 1;
 end $$;
 comment on function serving_section is 'The section of a question''s latest decision, or of its latest disagreement with a candidate.';
 

@@ -103,12 +103,17 @@ returns table (
   label_index integer, brier float8, log_loss float8, floor_all integer, floor_own integer, uniform boolean
 ) stable set jit = off set work_mem = '64MB' set enable_nestloop = off
 begin atomic
-  with received as materialized (
+  with volumes as materialized (
+    select section, answered from section_volumes(question, since, until, projects, model)
+  ), received as materialized (
+    -- The other labels matter only where there may be one for every decision.
     select section, decision_id, ts, probability, answer_index, label_index, brier, log_loss, random
-    from section_labels(question, since, until, projects, model)
+    from section_labels(question, since, until, projects, model, only_random => not exists (
+      select from labels offset (select coalesce(min(answered), 1) - 1 from volumes where answered > 0)
+    ))
   ), complete as materialized (
     select section from (select section, count(*) as labelled from received group by section) counts
-    join section_volumes(question, since, until, projects, model) using (section) where labelled >= answered
+    join volumes using (section) where labelled >= answered
   ), drawn as materialized (
     select section, decision_id, place, ts, probability, answer_index, is_audit, is_asked, label_index, is_open, is_reached,
       floor_all, floor_own
@@ -125,6 +130,7 @@ begin atomic
     where section in (select section from complete) or random and p.decision_id is null
   ), sampled as (
     select section, decision_id, min(place) filter (where not is_audit) as place, ts, probability, answer_index, label_index,
+      (select brier from labels l where l.decision_id = d.decision_id), (select log_loss from labels l where l.decision_id = d.decision_id),
       min(floor_all) as floor_all, min(floor_own) as floor_own
     from drawn d
     where not is_open and floor_own <= probability_bin(probability)
@@ -133,8 +139,7 @@ begin atomic
   )
   select section, decision_id, null, ts, probability, answer_index, label_index, brier, log_loss, 0, 0, true from declared
   union all
-  select section, decision_id, place, s.ts, s.probability, s.answer_index, s.label_index, brier, log_loss, floor_all, floor_own,
-    floor_all = 0
-  from sampled s left join received using (section, decision_id);
+  select section, decision_id, place, ts, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, floor_all = 0
+  from sampled;
 end;
 comment on function random_labels is 'The labels that may give an estimate or a bound, and the gaps among them (null label). Only a draw has a place.';

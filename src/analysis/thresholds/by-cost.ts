@@ -4,20 +4,15 @@ import { statistic } from "../statistics.js";
 import type { Advice } from "./advice.js";
 import { bySection, sectionOf } from "./by-section.js";
 import { cheapestThreshold } from "./cheapest.js";
-import type { WeightedLabel } from "./class-outcomes.js";
 import type { Costs } from "./goal.js";
 import { findAnswers } from "./named-answers.js";
 import { inPercent, NEEDS_SAMPLE } from "./words.js";
 
 const LEAST_LABELS = 50;
 
-export async function adviseByCost(
-  tx: Transaction,
-  scope: OfQuestion,
-  { cost, review }: Costs,
-  weighted: WeightedLabel[],
-): Promise<Advice[]> {
+export async function adviseByCost(tx: Transaction, scope: OfQuestion, { cost, review }: Costs): Promise<Advice[]> {
   const answersOf = bySection(await findAnswers(tx, scope, Object.keys(cost)));
+  const weighted = await statistic(tx, "weighted_labels", scope);
   const volumesOf = bySection(weighted.length > 0 ? await statistic(tx, "answer_volumes", scope) : []);
   const sampleOf = bySection(weighted);
   return (await statistic(tx, "question_quality", scope)).map((quality): Advice => {

@@ -24,11 +24,9 @@ export interface Recommendation extends Omit<Advice, "choices" | "type"> {
 
 /** For each section: the thresholds that meet a goal, and what acting on them would do. */
 export async function recommend(tx: Transaction, scope: OfQuestion, goal: Goal): Promise<Recommendation[]> {
-  const weighted = await statistic(tx, "weighted_labels", scope);
-  const sampleOf = bySection(weighted);
-  const advised = await ("cost" in goal
-    ? adviseByCost(tx, scope, goal, weighted)
-    : adviseByLimit(tx, scope, goal.max_error));
+  const advised = await ("cost" in goal ? adviseByCost(tx, scope, goal) : adviseByLimit(tx, scope, goal.max_error));
+  const hasChoices = advised.some(({ choices }) => choices.length > 0);
+  const sampleOf = bySection(hasChoices ? await statistic(tx, "weighted_labels", scope) : []);
   const recommendations: Recommendation[] = [];
   for (const { choices, type, ...advice } of advised) {
     const threshold = settingOf(choices, "threshold") ?? null;
