@@ -61,9 +61,9 @@ test("listens where it is told, and elsewhere takes a free port when the usual o
 
 test("shows days of history, an upgrade, one drift and 429s as soon as it gives its address", async () => {
   const page = await readPage(url);
-  expect(page.rows("Calls").filter((row) => /\d$/.test(row)).length).toBeGreaterThan(40);
+  expect(page.rows("Calls").filter((row) => /\d( –)*$/.test(row)).length).toBeGreaterThan(40);
   expect(page.text).toContain("sorter-latest was answered by sorter-2.4 in place of sorter-2.3");
-  expect(page.text.match(/\w+(?= in the last 24 hours differ)/g)).toEqual(["refund_reason"]);
+  expect(page.text.match(/(?<=Drift )\w+(?= ?: the share)/g)).toEqual(["refund_reason"]);
   expect(page.rows("Upstream errors")).toEqual([expect.stringContaining("429")]);
 });
 
