@@ -4,6 +4,7 @@ import { formatTable } from "../../src/cli/output/table.js";
 import { openDatabase } from "../../src/store/connection/open.js";
 import { migrate } from "../../src/store/schema/migrate.js";
 import { startPostgres } from "../../test/support/cluster.js";
+import { comparisons } from "./comparisons.js";
 import { drift } from "./drift.js";
 import { alarms, curves, habits } from "./tables.js";
 
@@ -25,7 +26,7 @@ const database = openDatabase({ databaseUrl: flags["database-url"] ?? cluster?.u
 try {
   await migrate(database);
   const settings = { runs: Number(flags.runs), folder: flags.curves, batch: Number(flags.batch) };
-  for (const [name, table] of Object.entries({ habits, curves, alarms, drift })) {
+  for (const [name, table] of Object.entries({ habits, curves, alarms, comparisons, drift })) {
     if (!name.includes(flags.only)) continue;
     const rows = [];
     for await (const row of table(database, settings)) {

@@ -35,15 +35,31 @@ comment on function shadow_pairs is 'The pairs that shadows made.';
 -- An index on state_hash would cost every call, so only so many decisions are read.
 create or replace function latest_states(series_ids bigint[], since timestamptz, until timestamptz)
 returns table (state_hash bytea, decision_id uuid, ts timestamptz, series_id bigint, answer_index integer, probability float8)
-language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan rows 25000 as $$
+language plpgsql stable rows 20000 set search_path = decilog set plan_cache_mode = force_custom_plan
+set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off set max_parallel_workers_per_gather = 0 as $$
+declare
+  most constant integer := 20000;
+  moments timestamptz[];
 begin
+  -- The summaries say from which hour on there are enough.
+  since := greatest(since, (
+    select max(hour) from (
+      select h.ts as hour, sum(h.decisions) over (order by h.ts desc) as later from decision_hours h
+      where h.series_id = any (series_ids) and h.ts <= until - interval '1 hour'
+    ) as hours where later >= most
+  ));
+  moments := array(
+    select d.ts from decision_rows d where d.series_id = any (series_ids) and d.ts >= since and d.ts < until
+    order by d.ts desc limit most
+  );
+  since := moments[cardinality(moments)];
   return query
   select r.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
   from decision_rows d join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id)
-  where d.series_id = any (series_ids) and d.ts >= since and d.ts < until and r.ts >= since and r.ts < until and r.delivered
-  order by d.ts desc limit 25000;
+  where d.series_id = any (series_ids) and d.ts >= since and d.ts < until
+    and r.ts >= since and r.ts < until and r.ts = any (moments) and r.delivered;
 end $$;
-comment on function latest_states is 'The latest 25,000 delivered decisions of some series, each with the hash of its state.';
+comment on function latest_states is 'The latest 20,000 delivered decisions of some series, each with the hash of its state.';
 
 create or replace function state_pairs(question text, since timestamptz, until timestamptz, projects text[], model text)
 returns setof pair stable
