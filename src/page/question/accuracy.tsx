@@ -35,7 +35,7 @@ export function Accuracy({ quality, review }: { quality: Quality; review: string
         {share(accuracy_low)} to {share(accuracy_high)}, with 95% confidence
       </Figure>
       <Figure label="Calibration error" value={figure(quality.ece)}>
-        0 is perfectly calibrated
+        Stated against true probability; lower is better
       </Figure>
       <Figure label="Random labels" value={count(random_labels)}>
         {gaps > 0 && `${count(gaps)} more passed over · `}

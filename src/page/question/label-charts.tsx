@@ -76,7 +76,7 @@ export function Thresholds({ rows, links }: { rows: Threshold[]; links: Links })
   return (
     <Chart
       title="Automation against errors"
-      note="One dot for each threshold. The bound holds for all of them at once, so it is wider than one needs."
+      note="One dot for each threshold, with a bound that holds for all of them at once"
       spec={spec}
       table={<Table label="Thresholds" rows={rows} columns={thresholdColumns(links)} />}
     />

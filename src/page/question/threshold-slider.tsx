@@ -28,11 +28,7 @@ export function ThresholdSlider({ request, points, sample, recommended, named }:
     probabilityIn(request.query, "threshold") ?? (typeof recommended === "number" ? recommended : USUAL_THRESHOLD);
   const start = points.find(({ threshold }) => threshold >= wanted) ?? points.at(-1);
   return (
-    <Card
-      title="Try a threshold"
-      id="threshold"
-      note="Estimates from the random labels. Only the recommendation is proven."
-    >
+    <Card title="Try a threshold" id="threshold" note="Estimates from the random labels, not proofs">
       <label class="slider" hidden>
         <span>
           Threshold <output />
