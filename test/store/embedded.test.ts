@@ -97,6 +97,20 @@ describe("the embedded database", () => {
     expect(Number(await text(child.stdout))).toBeGreaterThanOrEqual(10);
   });
 
+  test("stays under 500 MiB at its first start", async () => {
+    const script = `
+      const database = (await import("./dist/store/connection/open.js")).openDatabase({ dataDir: process.argv[1] });
+      await (await import("./dist/store/schema/migrate.js")).migrate(database);
+      // V8 optimizes in the background, so this waits until the process has come to rest.
+      for (let before; !before || process.cpuUsage(before).user > 20_000; await new Promise((go) => setTimeout(go, 500))) {
+        before = process.cpuUsage();
+      }
+      console.log(process.resourceUsage().maxRSS / 1024);
+      await database.close();`;
+    const child = spawn(process.execPath, ["--input-type=module", "-e", script, join(root, "first")]);
+    expect(Number.parseFloat(await text(child.stdout))).toBeLessThan(500);
+  });
+
   test("is shared with a second opener, who takes over when the first closes, in a deep folder", async (context) => {
     const { database: first, dataDir } = await fresh(context, join("deep".repeat(20), "deeper".repeat(20)));
     const second = openDatabase({ dataDir });

@@ -13,6 +13,7 @@ import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { type Extension, PGlite } from "@electric-sql/pglite";
 import { adaptLibraries, postgresForSharedMemory, sharedMemory } from "./interrupt.js";
+import { keepLargestFromOptimizer } from "./optimizer.js";
 import { POSTGRES_MAJOR } from "./version.js";
 
 const SETTINGS = {
@@ -84,6 +85,8 @@ function checkVersion(folder: string): void {
 }
 
 async function start(folder: string): Promise<PGlite> {
+  const pgliteWasmModule = await postgresForSharedMemory();
+  await keepLargestFromOptimizer(pgliteWasmModule);
   let complaint: string | undefined;
   try {
     return await PGlite.create({
@@ -92,7 +95,7 @@ async function start(folder: string): Promise<PGlite> {
         ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
         ...Object.entries(SETTINGS).flatMap(([name, value]) => ["-c", `${name}=${value}`]),
       ],
-      pgliteWasmModule: await postgresForSharedMemory(),
+      pgliteWasmModule,
       extensions: { runtime },
       onStderr(line) {
         complaint ??= /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1];

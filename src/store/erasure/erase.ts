@@ -94,7 +94,7 @@ async function eraseMatches(database: Database, filter: ErasureFilter, kept: Kep
 }
 
 /** `entries` is a JSON array of rows for `erased_ids`. Gives the number of decisions that went. */
-export async function eraseEntries(database: Database, entries: string): Promise<number> {
+async function eraseEntries(database: Database, entries: string): Promise<number> {
   const [row] = await database.transaction(
     (tx) => tx.execute<{ decisions: number }>(sql`select erase_entries(${entries}::json) as decisions`),
     NO_LIMIT,
