@@ -132,7 +132,8 @@ describe("on a Citus cluster", { timeout: 300_000 }, () => {
     expect(await query(spread.url, "select from decilog.requests where ts < now() - interval '77 days'")).toEqual([]);
 
     for (const url of [spread.superuserUrl, ...spread.workerUrls]) {
-      const sampled = "select tablename from pg_stats where attname in ('external_ref', 'tags')";
+      const sampled =
+        "select tablename from pg_stats where attname ~ 'external_ref|tags$' and concat(most_common_vals, histogram_bounds) <> ''";
       expect(await query(url, "set citus.show_shards_for_app_name_prefixes = '*'", sampled)).toEqual([]);
     }
     await expectDistributed(spread, "already");

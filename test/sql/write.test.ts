@@ -170,6 +170,16 @@ onBothDatabases((db) => {
     expect(await described()).toBe(2);
   });
 
+  test("the planner expects few calls with one reference, though it may keep none to judge by", async () => {
+    await write(db, traffic(4, 1000));
+    await db.run("analyze request_rows");
+    const plan = await db.run("explain select from requests where external_ref = 'item-4-7' and ts > '2025-01-01'");
+    const estimates = plan.flatMap(
+      (row) => /Scan .* on request_rows.* rows=(\d+)/.exec(Object.values(row)[0])?.[1] ?? [],
+    );
+    expect(new Set(estimates)).toEqual(new Set(["1"]));
+  });
+
   test("every relation, function and public column has a comment", async () => {
     const ours = "'decilog'::regnamespace";
     expect(

@@ -96,16 +96,21 @@ begin
       call_ids := few_calls_with(with_tags, reference, until);
       moments := moments_of(call_ids);
     end if;
-    since := case when call_ids is null then until - span else (span_of(call_ids)).since end;
+    since := case
+      when call_ids is not null then (span_of(call_ids)).since
+      -- A probability that days of rows have not shown is rare, and a whole partition is far faster to scan than part of one.
+      when span > '7 days' and low is not null and not by_call then partition_start(until)
+      else until - span
+    end;
     indexed_series := case when span > '1 minute' and call_ids is null and (low is not null or of_series is not null)
       then few_series_with(since, until, of_series, low, high) end;
 
     ids := ids || array(
       with candidates as not materialized (
         select d.decision_id, d.ts from decision_rows d
-        where d.ts >= since and d.ts < until and (before_id is null or d.decision_id < before_id)
+        where (low is null or d.probability between low and high)
+          and d.ts >= since and d.ts < until and (before_id is null or d.decision_id < before_id)
           and case when indexed_series is null then coalesce(d.series_id <@ of_series, true) else d.series_id = any (indexed_series) end
-          and (low is null or d.probability between low and high)
           and (call_ids is null or d.ts = any (moments) and request_of(d.decision_id) = any (call_ids))
       )
       select decision_id from (

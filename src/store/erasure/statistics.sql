@@ -25,7 +25,10 @@ language plpgsql set search_path = decilog as $$
 declare
   sampled name;
 begin
-  for sampled in select distinct tablename from pg_stats where schemaname = 'decilog' and is_users_text(attname) loop
+  for sampled in
+    select distinct tablename from pg_stats
+    where schemaname = 'decilog' and is_users_text(attname) and (most_common_vals is not null or histogram_bounds is not null)
+  loop
     execute format('analyze %I', sampled);
   end loop;
 end $$;

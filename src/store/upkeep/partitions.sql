@@ -7,6 +7,23 @@ from pg_inherits join pg_class on oid = inhrelid, regexp_match(pg_get_expr(relpa
 where relnamespace = (select oid from pg_namespace where nspname = 'decilog') and relname ~ '^request_rows_\d{8}$';
 comment on view partitions is 'The periods that request_rows and decision_rows each have a partition for.';
 
+create or replace function partition_start(moment timestamptz) returns timestamptz stable
+return (select max(since) from partitions where since < moment);
+comment on function partition_start is 'Where the last partition that begins before a moment begins.';
+
+-- With no statistics, the planner expects a reference on one call in 200 and plans a look-up as a large job. Those of a
+-- single made-up row tell it that references are distinct, and hold no value.
+create or replace function declare_references_rare(new_partition regclass) returns void language plpgsql as $$
+begin
+  execute format($sql$
+    insert into %1$s (request_id, ts, question_count, delivered, project, upstream, format, external_ref)
+    values (gen_random_uuid(), now(), 0, true, '', '', '', '');
+    analyze %1$s (external_ref);
+    truncate %1$s;
+    alter table %1$s alter external_ref set statistics 0$sql$, new_partition);
+end $$;
+comment on function declare_references_rare is 'Gives an empty table like request_rows lasting statistics for external_ref.';
+
 create or replace function ensure_week(moment timestamptz, widen boolean default false) returns boolean
 language plpgsql set search_path = decilog set timezone = 'UTC' as $$
 declare
@@ -26,6 +43,7 @@ begin
     child := parent || to_char(first_day, '_YYYYMMDD');
     -- Unlike CREATE TABLE ... PARTITION OF, attaching blocks no reader or writer.
     execute format('create table %I (like %I)', child, parent);
+    if parent = 'request_rows' then perform declare_references_rare(child::regclass); end if;
     perform keep_text_out_of_statistics(child::regclass);
     execute format('comment on table %I is %L', child, 'Some weeks of ' || parent || '.');
     execute format('alter table %I attach partition %I for values from (%L) to (%L)', parent, child, first_day, last_day);
