@@ -56,13 +56,19 @@ create table pool_hours (
 create index on pool_hours (ts);
 comment on table pool_hours is 'decision_hours summed over each pool, so that reading costs the same however many wordings there are.';
 
-alter table series add pool_id uuid, add template uuid, add place integer, add is_sorted boolean not null default false;
+alter table series
+  add pool_id uuid,
+  add template uuid,
+  add first_asked timestamptz,
+  add place integer,
+  add is_sorted boolean not null default false;
 drop index series_question_name_idx;
 create index on series (question_name, pool_id);
 create index on series (pool_id, series_id);
 create index on series (template) where template is not null;
 create index on series (series_id) where not is_sorted;
 comment on column series.template is 'Equal for series whose names and wordings differ only by numbers.';
+comment on column series.first_asked is 'In the batch that stored it. It orders the versions that began in the same hour.';
 comment on column series.place is 'Its position, from 0, in the call that first asked it: where to look first in another.';
 comment on column series.is_sorted is 'Whether pool_id has been worked out.';
 

@@ -150,7 +150,7 @@ test("each version says what changed", async () => {
   ];
   await write(
     db,
-    versions.map((version, day) => ask([version], { at: now - (9 - day) * DAY })),
+    versions.map((version, turn) => ask([version], { at: now - DAY + turn })),
   );
   expect((await db.statistic("question_wordings", { question: "team" })).map(({ changes }) => changes)).toEqual([
     null,

@@ -93,7 +93,7 @@ begin
     select distinct on ((decision).decision_id) decision, label_index, is_borrowed, (outcome).decision_id is null as by_reference,
       (outcome).source, (outcome).observed_at, (outcome).arrival,
       -- A label drawn for one model says nothing of a model that answered only afterwards.
-      bool_or(coalesce((outcome).source = 'random', false) and not is_borrowed
+      bool_or(coalesce(lower((outcome).source) = 'random', false) and not is_borrowed
         and ((decision).ts > (outcome).observed_at and ts_of((outcome).reached[1]) <= (outcome).observed_at) is not true
       ) over (partition by (decision).decision_id) as is_random
     from claims_of(pending, candidates) where (decision).delivered and label_index is not null

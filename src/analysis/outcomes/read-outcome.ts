@@ -12,7 +12,7 @@ const text = z
   .refine((value) => value !== "" && clipped(value, MAX_TEXT_CHARACTERS) === storable(value), {
     error: `must hold 1 to ${MAX_TEXT_CHARACTERS} characters`,
   })
-  .transform(storable);
+  .overwrite(storable);
 
 const DECISION_ID = "must be an id from X-Trimset-Decision-Id";
 const TIME = "must be a time with a zone, such as 2026-03-01T12:00:00Z";
@@ -35,7 +35,7 @@ export const outcomeSchema = z
       // Cut as a decision's name is, so that a long one still matches.
       question: z
         .string({ error: "must be a question's name or id" })
-        .transform(questionName)
+        .overwrite(questionName)
         .nullish()
         .describe("A question's name, family or id."),
       outcome_id: text.nullish().describe("Default: a hash of the fields sent."),

@@ -35,7 +35,7 @@ interface ListedQuestion extends Asked, Pick<Volume, "refusals" | "unpriced_deci
 }
 
 interface Version extends Asked {
-  /** Of pooled wordings, the newest. */
+  /** Of pooled wordings, the first member's newest. */
   definition: Definition | null;
   example_id: string;
   first_seen: string;

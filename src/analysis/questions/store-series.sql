@@ -1,12 +1,14 @@
 create type wanted_series as (
-  project text, question_id text, question_name text, type text, model_alias text, model_served text, place integer
+  project text, question_id text, question_name text, type text, model_alias text, model_served text,
+  place integer, ts timestamptz
 );
 
 create or replace function wanted_series(
-  project text, question_id text, question_name text, type text, model_alias text, model_served text, place integer
+  project text, question_id text, question_name text, type text, model_alias text, model_served text,
+  place integer, ts timestamptz
 ) returns wanted_series immutable parallel safe
-return row(project, question_id, question_name, type, model_alias, model_served, place);
-comment on function wanted_series is 'A series that a batch has decisions of, and its first position in a call.';
+return row(project, question_id, question_name, type, model_alias, model_served, place, ts);
+comment on function wanted_series is 'A series that a batch has decisions of, with the position and the time of the first.';
 
 create or replace function key_of(content text) returns uuid stable parallel safe
 return encode(substr(text_hash(content), 1, 16), 'hex')::uuid;
@@ -26,7 +28,7 @@ declare
       select s.series_id from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)
         and (select not q.definition ? 'hidden' from questions q where q.question_id = w.question_id)
     )
-    from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, fingerprint)
+    from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, ts, fingerprint)
   );
 begin
   -- Nearly every batch asks only what is known, wordings included.
@@ -48,15 +50,17 @@ begin
   on conflict (question_id) do update set definition = excluded.definition where not excluded.definition ? 'hidden';
 
   -- Asking first keeps a conflict from using up an id.
-  insert into series (fingerprint, project, question_id, question_name, type, model_alias, model_served, place, pool_id, is_sorted)
-  select fingerprint, project, question_id, question_name, type, model_alias, model_served, place, pool_id, pool_id is not null
+  insert into series (fingerprint, project, question_id, question_name, type, model_alias, model_served, place, first_asked,
+    pool_id, is_sorted)
+  select fingerprint, project, question_id, question_name, type, model_alias, model_served, place, ts, pool_id, pool_id is not null
   from (
     select project, question_name, type, model_alias, model_served, fingerprint,
-      array_agg(question_id) as question_ids, min(place) as place
-    from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, fingerprint)
+      array_agg(question_id) as question_ids, array_agg(ts) as moments, min(place) as place
+    from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, ts, fingerprint)
     where (select true from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)) is null
     group by 1, 2, 3, 4, 5, 6
-  ) new, lasting_pool(project, question_name, type, model_alias, model_served) pool_id, unnest(question_ids) question_id
+  ) new, lasting_pool(project, question_name, type, model_alias, model_served) pool_id,
+    unnest(question_ids, moments) wordings (question_id, ts)
   order by question_id, fingerprint
   on conflict do nothing;
 
@@ -64,6 +68,6 @@ begin
   return query
   select (select s.series_id from series s where (s.question_id, s.fingerprint) = (w.question_id, w.fingerprint)),
     project, question_id, question_name, type, model_alias, model_served
-  from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, fingerprint);
+  from unnest(wanted, fingerprints) w (project, question_id, question_name, type, model_alias, model_served, place, ts, fingerprint);
 end $$;
 comment on function store_series is 'Gives these series their ids, storing the series and the definitions that are new.';

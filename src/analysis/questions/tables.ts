@@ -23,6 +23,7 @@ export const series = decilog.table("series", {
   question_name: text(),
   pool_id: uuid(),
   template: uuid(),
+  first_asked: timestamp(ZONED),
   place: integer(),
   is_sorted: boolean().notNull(),
 });

@@ -77,21 +77,28 @@ begin atomic
     select project, question_name, question_id, min(type) as type, min(ts) as first_seen, max(ts) as last_seen,
       sum(decisions) as decisions
     from section_tallies(question, null, null, '1 hour', projects, null) group by 1, 2, 3
+  ), members as (
+    select project, question_name, question_id, member_name, count(distinct wording_id collate "C") as wordings,
+      min(series_id) as first_series_id, max(series_id) as last_series_id
+    from question_series(question, projects) group by 1, 2, 3, 4
   ), counted as (
-    select project, question_name, question_id, count(distinct wording_id collate "C") as wordings,
-      count(distinct member_name collate "C") as members, min(series_id) as first_series_id, max(series_id) as last_series_id
-    from question_series(question, projects) group by 1, 2, 3
+    -- Each version of a family is shown by its first member, so that its numbers do not read as a change.
+    select project, question_name, question_id, sum(wordings) as wordings, count(*) filter (where member_name <> question_name) as members,
+      min(first_series_id) as first_series_id, (array_agg(last_series_id order by member_name))[1] as example_series_id
+    from members group by 1, 2, 3
   )
-  select v.project, v.question_name, v.question_id, v.type, q.definition, s.question_id, instructions_of(q.definition),
-    v.question_id in (select question_id from pools where is_dynamic), c.wordings,
-    case when s.question_name <> v.question_name then c.members else 0 end, first_seen, last_seen, decisions,
-    wording_changes(lag(q.definition) over (
-      partition by v.project, coalesce(nullif(v.question_name, ''), v.question_id) order by first_seen, last_seen, first_series_id
-    ), q.definition)
+  select v.project, v.question_name, v.question_id, v.type, q.definition, example.question_id, instructions_of(q.definition),
+    v.question_id in (select question_id from pools where is_dynamic), c.wordings, c.members, first_seen, last_seen, decisions,
+    wording_changes(lag(q.definition) over history, q.definition)
   from versions v
   join counted c on (c.project, c.question_id) = (v.project, v.question_id) and c.question_name is not distinct from v.question_name
-  join series s on s.series_id = c.last_series_id
-  left join questions q on q.question_id = s.question_id
-  order by v.project, v.question_name, first_seen, last_seen, first_series_id;
+  join series first on first.series_id = c.first_series_id
+  join series example on example.series_id = c.example_series_id
+  left join questions q on q.question_id = example.question_id
+  window history as (
+    partition by v.project, coalesce(nullif(v.question_name, ''), v.question_id)
+    order by first_seen, first.first_asked nulls first, first.series_id
+  )
+  order by v.project, v.question_name, first_seen, row_number() over history;
 end;
 comment on function question_wordings is 'The versions of a question, oldest first, each with its text, its dates and what changed.';

@@ -15,7 +15,7 @@ begin
       decisions[:][1:4] as questions, array_agg(request_id) as request_ids
     from unnest(calls) where shadow_of is null and cardinality(decisions) > 0 group by 2, 3, 4, 5
   ), asked as materialized (
-    select list, project, model_alias, model_served, generate_subscripts(questions, 1) as entry,
+    select list, ts_of(request_ids[1]) as ts, project, model_alias, model_served, generate_subscripts(questions, 1) as entry,
       unnest(questions[:][1:1])::integer as place, unnest(questions[:][2:2]) as question_id,
       unnest(questions[:][3:3]) as question_name, unnest(questions[:][4:4]) as type
     from lists
@@ -24,7 +24,7 @@ begin
       array_agg(series_id order by entry) as series_ids
     from asked a
     left join store_series(array(
-      select wanted_series(project, question_id, question_name, type, model_alias, model_served, min(place))
+      select wanted_series(project, question_id, question_name, type, model_alias, model_served, min(place), min(ts))
       from asked group by project, question_id, question_name, type, model_alias, model_served
     ), definitions) s
     -- Unlike plain columns, arrays are equal where both hold a null, and can still be hashed.
