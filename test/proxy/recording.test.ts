@@ -8,7 +8,7 @@ import { ANSWER, ASK, answering, call, rawClient } from "../support/wire.js";
 import { useProxy } from "./harness.js";
 
 const rig = useProxy((url) => ({
-  upstreams: { up: { url, format: "systemone" }, talk: { url, format: "chat" } },
+  upstreams: { up: { url, format: "systemone" }, talk: { url, format: "chat" }, odd: { url, format: "systemone" } },
   projects: { default: { upstream: "up" } },
 }));
 const recordWith = async (headers, path = "/x") => rig.record((await call(rig.url, path, { headers })).ids[0]);
@@ -49,9 +49,9 @@ describe("a body that cannot be read", () => {
 
   test("is forwarded, counted, and logged once with its cause", async () => {
     const headers = { "content-encoding": "snappy" };
-    for (const _ of [1, 2]) expect(await call(rig.url, "/talk/x", { headers })).toMatchObject({ text: ANSWER });
-    expect(await rig.proxy.metric("requests_unrecorded_total", { upstream: "talk", reason: "bad_encoding" })).toBe(2);
-    expect(rig.proxy.output().match(/missing from its row: .*(gzip|ncoding)/g)).toHaveLength(1);
+    for (const _ of [1, 2]) expect(await call(rig.url, "/odd/x", { headers })).toMatchObject({ text: ANSWER });
+    expect(await rig.proxy.metric("requests_unrecorded_total", { upstream: "odd", reason: "bad_encoding" })).toBe(2);
+    expect(rig.proxy.output().match(/"odd".*missing from its row: .*(gzip|ncoding)/g)).toHaveLength(1);
   });
 
   test("in a reply is forwarded and counted", async () => {
