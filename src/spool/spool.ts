@@ -6,7 +6,8 @@ import type { Backlog, Batch, DropReason, SpoolEvents } from "./types.js";
 
 /** A segment is one batch for the database. */
 const SEGMENT_BYTES = 1024 * 1024;
-const SCRATCH_BYTES = 256 * 1024;
+/** Room for a turn of wide calls. Only the pages that are written to take memory. */
+const SCRATCH_BYTES = 8 * 1024 * 1024;
 
 interface Question {
   questionId: string;
