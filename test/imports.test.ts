@@ -54,3 +54,17 @@ test.each(["formats", "record"])("%s touches no socket, file, database or metric
     importsOf(folder).filter((target) => /^(node:(fs|net|http)|undici|postgres|drizzle|prom-)/.test(target)),
   ).toEqual([]);
 });
+
+test("the proxy starts to listen without the libraries of the database and the admin port", () => {
+  const loaded = new Set([join("src", "cli", "main.ts"), join("src", "service", "run.ts")]);
+  for (const file of loaded) {
+    if (!file.startsWith("src")) continue;
+    for (const [, target] of readFileSync(file, "utf8").matchAll(
+      /^(?:import|export) (?!type )[^;]*?from "([^"]+)"/gm,
+    )) {
+      loaded.add(target.startsWith(".") ? join(dirname(file), target).replace(/\.js$/, ".ts") : target);
+    }
+  }
+  expect(loaded).toContain("undici");
+  expect([...loaded].filter((name) => /^(drizzle|postgres|hono|@hono|@electric|@pydantic)/.test(name))).toEqual([]);
+});

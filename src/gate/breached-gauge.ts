@@ -1,4 +1,3 @@
-import { readGateAlarms } from "../analysis/thresholds/alarm.js";
 import type { Config } from "../config/types.js";
 import type { DatabaseGauge } from "../metrics/database-gauges.js";
 
@@ -8,10 +7,11 @@ export function gateBreachedGauge(currentConfig: () => Config): DatabaseGauge {
     help: "1 while random labels show a gate's automatic answers to be wrong more often than its max_error.",
     labelNames: ["project", "question"],
     everyMs: 10_000,
-    read: async (database) =>
-      (await readGateAlarms(database, currentConfig())).map(({ project, question, breached }) => [
-        { project, question },
-        Number(breached),
-      ]),
+    async read(database) {
+      // Loaded late, so that the proxy need not wait for it to start.
+      const { readGateAlarms } = await import("../analysis/thresholds/alarm.js");
+      const alarms = await readGateAlarms(database, currentConfig());
+      return alarms.map(({ project, question, breached }) => [{ project, question }, Number(breached)]);
+    },
   };
 }

@@ -1,4 +1,3 @@
-import { sql } from "drizzle-orm";
 import type { Database } from "../store/connection/database.js";
 
 const DAY_MS = 86_400_000;
@@ -55,6 +54,8 @@ export class DailyBudget {
   }
 
   private async save(): Promise<void> {
+    // Loaded late, so that the proxy need not wait for it to start.
+    const { sql } = await import("drizzle-orm");
     const { project, upstream, model } = this.owner;
     const [at, added] = [Date.now(), this.unsavedUsd];
     const [row] = await this.database.transaction(
