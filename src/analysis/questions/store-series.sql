@@ -34,7 +34,7 @@ begin
   -- Nearly every batch asks only what is known, wordings included.
   if array_position(known_ids, null) is null then
     return query select series_id, project, question_id, question_name, type, model_alias, model_served
-    from unnest(wanted, known_ids) w (project, question_id, question_name, type, model_alias, model_served, place, series_id);
+    from unnest(wanted, known_ids) w (project, question_id, question_name, type, model_alias, model_served, place, ts, series_id);
     return;
   end if;
 
