@@ -31,13 +31,11 @@ export function percentile(values, share) {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
 }
 
-export const median = (values) => percentile(values, 0.5);
-
 /** The median over the rounds, and then their range. */
 export function spread(values, format = whole) {
   if (values.length === 0) return "";
   const [least, most] = [Math.min(...values), Math.max(...values)].map(format);
-  return least === most ? least : `${format(median(values))} (${least}–${most})`;
+  return least === most ? least : `${format(percentile(values, 0.5))} (${least}–${most})`;
 }
 
 export const valuesOf = (runs = [], field = "cpu") => runs.map((run) => run[field]);

@@ -43,7 +43,7 @@ export function latency(rig) {
 }
 
 export async function neighbours(rig) {
-  for (const name of ["30 MiB image", "30 MiB state"]) await beside(name, rig);
+  for (const name of ["30 MiB image", "30 MiB state"].filter((name) => rig.only.test(name))) await beside(name, rig);
 }
 
 async function beside(name, { upstream, cluster, scale }) {

@@ -8,15 +8,14 @@ import type { Job, JobResult } from "./job.js";
 const HEAP_LIMIT_MB = 768;
 /** An idle thread gives its memory back. */
 const IDLE_MS = 10_000;
+/** For a body to be read. It may wait twice as long for its turn. */
 const DEADLINE_MS = 15_000;
 
-export interface LaneSettings {
+interface LaneSettings {
   /** Holds the bytes that wait their turn. */
   budget: Budget;
   warn: ThrottledLog;
   niceness?: number;
-  /** For a body to be read. It may wait twice as long for its turn. */
-  deadlineMs?: number;
   script?: URL;
 }
 
@@ -31,14 +30,11 @@ interface Task {
 /** Reads bodies in turn on one thread. A body that stops the thread or outstays its deadline fails alone. */
 export class WorkerLane {
   private readonly tasks: Task[] = [];
-  private readonly deadlineMs: number;
   private worker?: Worker;
   /** The running task's deadline, or the end of an idle spell. */
   private timer?: NodeJS.Timeout;
 
-  constructor(private readonly settings: LaneSettings) {
-    this.deadlineMs = settings.deadlineMs ?? DEADLINE_MS;
-  }
+  constructor(private readonly settings: LaneSettings) {}
 
   async read<J extends Job>(job: J, body: Buffer): Promise<JobResult<J>> {
     if (!this.settings.budget.resize(0, body.length)) return OUT_OF_MEMORY;
@@ -62,7 +58,7 @@ export class WorkerLane {
       this.timer = setTimeout(() => this.retire(), IDLE_MS).unref();
       return;
     }
-    this.timer = setTimeout(() => this.fail(`it took more than ${this.deadlineMs} ms over one body`), this.deadlineMs);
+    this.timer = setTimeout(() => this.fail(`it took more than ${DEADLINE_MS} ms over one body`), DEADLINE_MS);
     try {
       this.worker ??= this.spawn();
       this.worker.postMessage({ job: task.job, bytes: task.bytes }, [task.bytes.buffer]);
@@ -112,7 +108,7 @@ export class WorkerLane {
 
   private finish(result: JobResult): void {
     this.settleFirst(result);
-    while (this.tasks[0] && performance.now() - this.tasks[0].queuedAt > 2 * this.deadlineMs) {
+    while (this.tasks[0] && performance.now() - this.tasks[0].queuedAt > 2 * DEADLINE_MS) {
       this.settleFirst({ unrecorded: "internal", cause: "the reading thread is too far behind" });
     }
     this.startNext();
