@@ -55,6 +55,19 @@ test("the 21st wording of a week makes a question dynamic, but its models and ty
   await expectPoolsRight();
 });
 
+test("each dynamic question's new wordings go to its own pool, in its own project", async () => {
+  const asked = (index) => ["item_0", "item_1", "pick"].map((name, place) => noul(name, word(10 * index + place)));
+  for (const project of ["shop", "bank"])
+    await write(
+      db,
+      upTo(25).map((index) => ask(asked(index), { project })),
+    );
+  await write(db, ask(asked(25)));
+  expect(await sections(undefined, { projects: ["shop"] })).toEqual(["item_* p 52", "pick p 26"]);
+  expect(await sections(undefined, { projects: ["bank"] })).toEqual(["item_* p 50", "pick p 25"]);
+  await expectPoolsRight();
+});
+
 test("many wordings over many weeks are versions", async () => {
   await write(
     db,

@@ -41,7 +41,7 @@ create or replace function lasting_pool(of_project text, name text, of_type text
 language plpgsql stable as $$
 begin
   return (
-    select (select pool_id from pools where pool_id = pool_key(version_key(project, name, family, of_type, null), alias, served))
+    select (select pool_id from pools where pool_id = pool_key(version_key(n.project, name, n.family, of_type, null), alias, served))
     from question_names n
     where (question_name, project) = (name, of_project) and is_dynamic and (family is null or exists (
       select from question_names other
@@ -63,7 +63,10 @@ begin
     union all
     select s.series_id, s.pool_id, true, s.project, s.question_name, s.template, s.type, s.model_alias, s.model_served
     from question_names n
-    join series s on (s.question_name, s.project) = (n.question_name, n.project) and s.is_sorted
+    cross join lateral (
+      select series_id, pool_id, project, question_name, template, type, model_alias, model_served from series
+      where (question_name, project) = (n.question_name, n.project) and is_sorted offset 0
+    ) s
     where n.is_stale
   ), placed as materialized (
     select d.series_id, d.pool_id as old_pool_id, d.is_sorted, project, question_name, d.type, d.model_alias, d.model_served,
