@@ -25,36 +25,40 @@ export const RECORD_COLUMNS = [
   "state_hash_alg",
 ] as const;
 
-/** In record/1 both model names are text, even where neither the request nor the reply had one. */
-const NO_MODEL = "unknown";
 const PAGE_TIMEOUT_MS = 300_000;
 const ID_PREFIX = 32;
 
-type DecisionRow = [id: string, seriesId: string, probabilities: string];
-type Series = [id: number, questionId: string, name: string | null, type: string, model: string | null];
-type Call = [
-  id: string,
-  format: string,
-  model: string | null,
-  latencyMs: unknown,
-  costUsd: unknown,
-  tags: unknown,
-  reference: unknown,
-  stateHash: unknown,
-];
+/** In record/1 both model names are text, even where neither the request nor the reply had one. */
+const modelName = (column: string): string => `coalesce(nullif(${column}, ''), 'unknown')`;
 
-/** What a page's decisions share with their calls and series comes once, and is joined here. */
+/** What a decision shares with its series or its call is made JSON once: an id, then runs of a record's members. */
+const SERIES_FIELDS = sql.raw(`series_id,
+  ${members({ question_id: "question_id", question_name: "question_name", type: "type" })},
+  ${members({ model_served: modelName("model_served") })}`);
+const CALL_FIELDS = sql.raw(`left(request_id::text, ${ID_PREFIX}),
+  ${members({ request_id: "request_id::text", ts: `to_char(ts, 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`, format: "format" })},
+  ${members({ model_requested: modelName("model_requested") })},
+  ${members({
+    latency_ms: "latency_ms",
+    cost_usd: "cost_share(cost_usd, question_count)",
+    tags: "tags",
+    external_ref: "external_ref",
+    state_hash: "state_hash",
+  })}`);
+
+type Lines = string[][];
+
 interface Page {
-  decisions: DecisionRow[];
-  series: Series[];
-  calls: Call[];
+  decisions: Lines;
+  series: Lines;
+  calls: Lines;
 }
 
 /**
  * `record/1` as JSON texts, oldest first, a page at a time. Each page is a short transaction of its own, so a slow
  * reader holds up neither the writer nor retention.
  */
-export async function* exportRecords(database: Database, filter: ExportFilter, size = 5000): AsyncGenerator<string[]> {
+export async function* exportRecords(database: Database, filter: ExportFilter, size = 2000): AsyncGenerator<string[]> {
   const read = <T>(work: (tx: Transaction) => Promise<T>): Promise<T> =>
     database.transaction(work, { readOnly: true, timeoutMs: PAGE_TIMEOUT_MS });
   for await (const condition of exportConditions(read, filter)) {
@@ -76,59 +80,52 @@ export async function* exportRecords(database: Database, filter: ExportFilter, s
 
 async function readPage(tx: Transaction, condition: SQL | undefined, size: number): Promise<Page> {
   await walkIndexes(tx);
-  // One text costs the driver far less than thousands of rows.
-  const [page] = await tx.execute<{ lines: string | null }>(sql`
-    select string_agg(concat_ws('|', decision_id, series_id, coalesce(probabilities, 'null')), ';') as lines
-    from (select decision_id, series_id, probabilities from decision_rows where ${condition} order by ts, decision_id limit ${size}) page`);
-  const decisions = (page?.lines?.split(";") ?? []).map((line) => line.split("|") as DecisionRow);
-  const seriesIds = new Set(decisions.map(([, seriesId]) => seriesId));
-  const requestIds = [...new Set(decisions.map(([id]) => id.slice(0, ID_PREFIX)))].map((prefix) => `${prefix}0000`);
-  const [shared] = await tx.execute<Omit<Page, "decisions">>(sql`
-    select (
-      select coalesce(json_agg(json_build_array(series_id, question_id, question_name, type, model_served)), '[]')
-      from series where series_id = any (${`{${[...seriesIds]}}`}::bigint[])
-    ) as series, (
-      select coalesce(json_agg(json_build_array(request_id, format, model_requested, latency_ms,
-        cost_share(cost_usd, question_count), tags, external_ref, state_hash)), '[]')
-      from calls_by_id(${`{${requestIds}}`}::uuid[])
-    ) as calls`);
-  return { decisions, series: shared?.series ?? [], calls: shared?.calls ?? [] };
+  const decisions = await readLines(
+    tx,
+    sql`decision_id, series_id, coalesce(probabilities, 'null')`,
+    sql`(select decision_id, series_id, probabilities from decision_rows where ${condition}
+      order by ts, decision_id limit ${size}) page`,
+  );
+  const seriesIds = [...new Set(decisions.map(([, seriesId]) => seriesId))];
+  const requestIds = [...new Set(decisions.map(([id]) => id?.slice(0, ID_PREFIX)))].map((prefix) => `${prefix}0000`);
+  return {
+    decisions,
+    series: await readLines(tx, SERIES_FIELDS, sql`series where series_id = any (${`{${seriesIds}}`}::bigint[])`),
+    calls: await readLines(tx, CALL_FIELDS, sql`calls_by_id(${`{${requestIds}}`}::uuid[])`),
+  };
+}
+
+/** One text costs the driver far less than thousands of rows. JSON's strings hold no raw tab or line feed. */
+async function readLines(tx: Transaction, fields: SQL, from: SQL): Promise<Lines> {
+  const [found] = await tx.execute<{ lines: string | null }>(
+    sql`select string_agg(concat_ws(chr(9), ${fields}), chr(10)) as lines from ${from}`,
+  );
+  return found?.lines?.split("\n").map((line) => line.split("\t")) ?? [];
 }
 
 function recordsOf(page: Page): string[] {
-  const allSeries = new Map(page.series.map((series) => [String(series[0]), seriesMembers(series)]));
-  const calls = new Map(page.calls.map((call) => [call[0].slice(0, ID_PREFIX), callMembers(call)]));
+  const byId = (lines: Lines): Map<unknown, string[]> => new Map(lines.map((fields) => [fields[0], fields]));
+  const [series, calls] = [byId(page.series), byId(page.calls)];
   const records = [];
   for (const [id, seriesId, probabilities] of page.decisions) {
-    const [series, call] = [allSeries.get(seriesId), calls.get(id.slice(0, ID_PREFIX))];
+    const [, question, served] = series.get(seriesId) ?? [];
+    const [, first, requested, last] = calls.get(id?.slice(0, ID_PREFIX)) ?? [];
     // It was erased while the page was read.
-    if (!series || !call) continue;
+    if (!question || !first) continue;
     const answer = `"probabilities":${probabilities},"refusal":${probabilities === "null"}`;
     records.push(
-      `{"schema":"record/1","decision_id":"${id}",${call.first},${series.question},${call.model},${series.model},${answer},${call.last}}`,
+      `{"schema":"record/1","decision_id":"${id}",${first},${question},${requested},${served},${answer},${last},"state_hash_alg":"hmac-sha256/1"}`,
     );
   }
   return records;
 }
 
-function seriesMembers([, question_id, question_name, type, model]: Series): Record<"question" | "model", string> {
-  return {
-    question: members({ question_id, question_name, type }),
-    model: members({ model_served: model || NO_MODEL }),
-  };
-}
-
-function callMembers(call: Call): Record<"first" | "model" | "last", string> {
-  const [request_id, format, model, latency_ms, cost_usd, tags, external_ref, state_hash] = call;
-  return {
-    first: members({ request_id, ts: timeOf(request_id), format }),
-    model: members({ model_requested: model || NO_MODEL }),
-    last: members({ latency_ms, cost_usd, tags, external_ref, state_hash, state_hash_alg: "hmac-sha256/1" }),
-  };
-}
-
-function members(object: object): string {
-  return JSON.stringify(object).slice(1, -1);
+/** SQL for the text of these members of a JSON object, given the SQL of each value. */
+function members(values: Record<string, string>): string {
+  const parts = Object.entries(values).map(
+    ([name, value]) => `'"${name}":', coalesce(to_json(${value})::text, 'null')`,
+  );
+  return `concat(${parts.join(", ',', ")})`;
 }
 
 function timeOf(id: string): string {
