@@ -184,7 +184,8 @@ export class ProxiedCall implements CallTap {
     };
     const record = buildRecord(facts, request ?? { model: requestGap?.model }, reply);
     const event = { ending: endingOf(record), project, record, request, reply, gap, dropped };
-    this.event = event;
+    // Otherwise a wide call's decisions can be collected young.
+    if (this.keepers.length > 0) this.event = event;
     this.own?.amend(event);
     this.release(event);
     return this.capture.calls.emit(event);
