@@ -69,6 +69,12 @@ describe("verdicts", () => {
     expect(await world.best(0.02)).toMatchObject({ verdict: "found", threshold: 0.6 });
   });
 
+  test("in SQL, a limit of 0 or 1 gives a verdict", async () => {
+    const world = await record(db, balanced([[0.9, 200, 20]]));
+    await world.label(world.decisions);
+    expect([(await world.best(0)).verdict, (await world.best(1)).verdict]).toEqual(["out_of_reach", "limit_too_loose"]);
+  });
+
   test("a limit above the share of fraud is too loose, from a draw and from all labels", async () => {
     const world = await record(db, RARE_FRAUD);
     await labelFor(world, 0.05, 600, 600);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { storable } from "../../record/text.js";
+import { MAX_NAMED_ANSWERS } from "../thresholds/goal.js";
 
 const MAX_SAMPLE_SIZE = 10_000;
 
@@ -11,7 +12,13 @@ const name = z
   .min(1, "must not be empty")
   .refine((text) => text === storable(text), "holds a character that no name can have");
 const errorRate = z.number().min(1e-6, LIMIT).lt(1, LIMIT);
-const byAnswer = z.record(name, errorRate).refine((limits) => Object.keys(limits).length > 0, LIMIT);
+const byAnswer = z
+  .record(name, errorRate)
+  .refine((limits) => Object.keys(limits).length > 0, LIMIT)
+  .refine(
+    (limits) => Object.keys(limits).length <= MAX_NAMED_ANSWERS,
+    `must name at most ${MAX_NAMED_ANSWERS} answers`,
+  );
 
 export const sampleRequest = z
   .strictObject({

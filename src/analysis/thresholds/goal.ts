@@ -10,10 +10,8 @@ export interface Costs {
 
 export type Goal = { max_error: ByAnswer } | Costs;
 
-const MAX_NAMED_ANSWERS = 300;
-// A name runs to the last = before its number, so it may hold commas and equals signs itself.
-const PAIR = /\s*("[^"]*"|.+?)\s*=\s*([^=,\s][^=,]*?)\s*(?:,|$)/gsy;
-const NUMBER = /^(\d+\.?\d*|\.\d+)(e-?\d+)?$/i;
+export const MAX_NAMED_ANSWERS = 300;
+const NUMBER = /^(\d+(\.\d*)?|\.\d+)(e-?\d+)?$/i;
 
 /** `0.02`, `2%` or `false=0.005,true=20%`. */
 export function parseMaxError(text: string): ByAnswer {
@@ -33,13 +31,20 @@ export function parseCost(text: string): Costs {
   return { cost: byAnswer(answers, amount), review: amount(review[1]) };
 }
 
+/** A name runs to the last = before its number, so it may hold commas and equals signs itself. */
 function pairsIn(text: string, example: string): [name: string, value: string][] {
-  const found = [...text.trim().matchAll(PAIR)];
-  if (found.length === 0 || found.map(([whole]) => whole).join("") !== text.trim()) {
+  const pairs: [string, string][] = [];
+  let start = "";
+  for (const piece of text.split(",")) {
+    const sign = piece.lastIndexOf("=");
+    if (sign >= 0) pairs.push([(start + piece.slice(0, sign)).trim(), piece.slice(sign + 1).trim()]);
+    start = sign >= 0 ? "" : `${start}${piece},`;
+  }
+  if (pairs.length === 0 || /[^\s,]/.test(start) || pairs.some(([name]) => name === "")) {
     throw new UserError(`Write answers and numbers with a decimal point, as ${example}.`);
   }
-  if (found.length > MAX_NAMED_ANSWERS) throw new UserError(`Name at most ${MAX_NAMED_ANSWERS} answers.`);
-  return found.map(([, name = "", value = ""]) => [name, value]);
+  if (pairs.length > MAX_NAMED_ANSWERS) throw new UserError(`Name at most ${MAX_NAMED_ANSWERS} answers.`);
+  return pairs;
 }
 
 function byAnswer(pairs: [string, string][], read: (value: string) => number): Record<string, number> {
@@ -53,7 +58,8 @@ function byAnswer(pairs: [string, string][], read: (value: string) => number): R
 }
 
 function errorRate(text: string): number {
-  const [, digits = "", percent] = /^\s*(.*?)\s*(%)?\s*$/s.exec(text) ?? [];
+  const percent = text.trim().endsWith("%");
+  const digits = text.trim().replace(/%$/, "").trim();
   // Rounded, so that 0.7% is 0.007 in the gate's block.
   const share = NUMBER.test(digits) ? Number((Number(digits) / (percent ? 100 : 1)).toPrecision(12)) : 0;
   if (!(share >= 1e-6 && share < 1)) throw new UserError("Write a share between 0 and 1, as 0.02 or 2%.");

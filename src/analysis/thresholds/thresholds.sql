@@ -51,9 +51,11 @@ begin atomic
     select section, place, bin, answer_index, label_index, floor_all, floor_own, labels, weight, has_estimate
     from label_cells(question, since, until, projects, model)
   ), goals as materialized (
-    select null as answer, limits::float8 as max_error where jsonb_typeof(limits) = 'number'
-    union all
-    select key, value::float8 from jsonb_each(case when jsonb_typeof(limits) = 'object' then limits end)
+    select answer, least(greatest(share::float8, 1e-9), 1 - 1e-9) as max_error from (
+      select null, limits where jsonb_typeof(limits) = 'number'
+      union all
+      select key, value from jsonb_each(case when jsonb_typeof(limits) = 'object' then limits end)
+    ) given (answer, share)
   ), named as materialized (
     select section, answer, answer_index
     from named_answers(question, array(select answer from goals), projects, model) where jsonb_typeof(limits) = 'object'
