@@ -17,7 +17,7 @@ create or replace function section_draws(
   is_audit boolean, scope text, own_threshold float8, all_threshold float8, asked_at timestamptz, skipped boolean,
   label_index integer
 ) language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
-set work_mem = '64MB' as $$
+set work_mem = '64MB' set enable_seqscan = off as $$
 #variable_conflict use_column
 declare
   p record := period(since, until, null);
@@ -26,13 +26,19 @@ declare
 begin
   select array_agg(pool_id), array_agg(series_id) into pool_ids, series_ids from question_parts(question, projects, model);
   return query
-  with found as materialized (
-    select case when s.pool_id = any (pool_ids) then s.pool_id::text else d.series_id::text end as part,
-      decision_id, d.place, d.ts, d.probability, d.answer_index, is_audit, scope, drawn_from, own_threshold, all_threshold,
-      asked_at, skipped, label_index
-    from draws d join series s using (series_id) left join labels using (decision_id)
+  with placed as materialized (
+    select case when s.pool_id = any (pool_ids) then s.pool_id::text else d.series_id::text end as part, d.place, is_audit
+    from draws d join series s using (series_id)
     where (s.pool_id = any (pool_ids) or d.series_id = any (series_ids))
-      and d.ts >= p.since and d.ts < p.until and against is not distinct from candidate
+      and d.ts >= p.since and d.ts < p.until and (against = candidate or against is null and candidate is null)
+  ), kept as (
+    -- A busy gate's audits never end, and the latest say most about the present.
+    select part, unnest(case when is_audit then (array_agg(place order by place desc))[:3000] else array_agg(place) end) as place
+    from placed group by part, is_audit
+  ), found as materialized (
+    select part, decision_id, place, d.ts, d.probability, d.answer_index, is_audit, scope, drawn_from, own_threshold,
+      all_threshold, asked_at, skipped, (select label_index from labels l where l.decision_id = d.decision_id)
+    from kept join draws d using (place)
   ), volumes as materialized (
     select section, decisions from section_volumes(question, since, until, projects, model)
   )
@@ -44,7 +50,7 @@ begin
     and case when is_audit or ts > now() - interval '30 days' then true
       else 10 * drawn_from >= (select decisions from volumes v where v.section = parts.section) end;
 end $$;
-comment on function section_draws is 'The draws and audits that speak for each section, with their labels. With a candidate, those drawn against it.';
+comment on function section_draws is 'The draws and the latest 3,000 audits that speak for each section, with their labels. With a candidate, those drawn against it.';
 
 create or replace function draw_states(
   question text, since timestamptz, until timestamptz, projects text[], model text, candidate text default null
@@ -120,10 +126,10 @@ begin atomic
     from draw_states(question, since, until, projects, model)
   ), picked as materialized (
     -- Calling its label random does not widen what a decision was drawn from.
-    select decision_id from drawn where is_audit and is_reached
-    union
-    select decision_id from draws
-    where decision_id = any (array(select decision_id from received where random)) and asked_at is not null and not is_audit
+    -- The exception is an audit that people have not come to, whose label must have come from some other sample.
+    select distinct decision_id from draws
+    where decision_id = any (array(select decision_id from received where random)) and asked_at is not null
+      and place not in (select place from drawn where is_audit and not is_reached)
   ), declared as materialized (
     select section, decision_id, ts, probability, answer_index, label_index, brier, log_loss
     from received left join picked p using (decision_id)

@@ -51,8 +51,10 @@ begin atomic
     from random_labels(question, now() - interval '90 days', null, array[project], model) where label_index is not null
     union all
     -- An audit that nobody has labelled must not hold back the alarm.
-    select decision_id, 0 from section_draws(question, now() - interval '90 days', null, array[project], model)
-    where is_audit and label_index is not null
+    select decision_id, 0 from draws
+    where is_audit and decision_id = any (array(
+      select decision_id from section_labels(question, now() - interval '90 days', null, array[project], model)
+    ))
   ), latest as materialized (
     select decision_id, l.ts, floor, probability, answer_index, correct, s.question_id as wording
     from (select decision_id, min(floor) as floor from heard group by 1 order by 1 desc limit 20000) h
