@@ -5,21 +5,22 @@ import type { Price, Rates } from "./types.js";
 
 export type BilledCall = Usage & { kind?: CallKind };
 
-/** As OpenAI, whose field it is, defines them. */
+/** OpenAI's usual rates, for a model that has no list price. */
 const SERVICE_TIERS: Record<string, number> = { flex: 0.5, priority: 2 };
 
 export function isFree({ long_context, service_tiers, ...amounts }: Price): boolean {
   return Object.values(amounts).every((amount) => !amount);
 }
 
-export function chargeAt(price: Price, call: BilledCall): number {
+export function chargeAt(price: Price, call: BilledCall, listedTierRate?: number): number {
   const { input, per_decision, service_tiers } = price;
   if (!input && isFree(price)) return 0;
   if (extrasOf(call).length > 0) return Number.NaN;
   const forTokens = input === undefined ? 0 : tokenCharge(call, (inputTokens) => ratesOf(price, input, inputTokens));
   const forDecisions = per_decision === undefined ? 0 : (call.billed_decisions ?? Number.NaN) * per_decision;
   const tier = call.service_tier;
-  return (forTokens + forDecisions) * (tier === undefined ? 1 : Number(service_tiers?.[tier] ?? SERVICE_TIERS[tier]));
+  const times = tier === undefined ? 1 : Number(service_tiers?.[tier] ?? listedTierRate ?? SERVICE_TIERS[tier]);
+  return (forTokens + forDecisions) * times;
 }
 
 function ratesOf(price: Price, input: number, inputTokens: number): Rates {

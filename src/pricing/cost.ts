@@ -21,10 +21,13 @@ export function costOf(
 ): Cost | undefined {
   const ofProject = priceIn(project, call, upstream?.format);
   const ofUpstream = priceIn(upstream, call, upstream?.format);
+  const tierRate = (ofProject || ofUpstream) && listedTierRate(call, upstream?.priceList, at);
+  // In a stream that was cut, a charge is a running total. A cache hit stays free.
+  const reported = call.extra_usage?.unfinished && call.reported_cost_usd ? undefined : call.reported_cost_usd;
   const cost =
-    known(ofProject && chargeAt(ofProject, call), "project") ??
-    known(call.reported_cost_usd, "reported") ??
-    known(ofUpstream && chargeAt(ofUpstream, call), "upstream");
+    known(ofProject && chargeAt(ofProject, call, tierRate), "project") ??
+    known(reported, "reported") ??
+    known(ofUpstream && chargeAt(ofUpstream, call, tierRate), "upstream");
   // Whoever set a price of their own does not pay the list price.
   if (cost || ofProject || ofUpstream || !upstream?.priceList || !call.model_served) return cost;
   return known(listCharge(upstream.priceList, call.model_served, call, at), "upstream");
@@ -36,6 +39,13 @@ export function priceFor(upstream: Priced, project: Priced, model: string): Pric
   if (configured || !upstream.priceList) return configured;
   const forAThousand = listCharge(upstream.priceList, model, { kind: "decision", input_tokens: 1000 }, Date.now());
   return Number.isNaN(forAThousand) ? undefined : { input: forAThousand * 1000 };
+}
+
+/** What the call's tier multiplies the list price by, which differs from model to model. NaN if the list lacks the tier. */
+function listedTierRate(call: PricedCall, priceList: string | undefined, at: number): number | undefined {
+  if (!call.service_tier || !priceList || !call.model_served) return undefined;
+  const standard = listCharge(priceList, call.model_served, { ...call, service_tier: undefined }, at);
+  return standard > 0 ? listCharge(priceList, call.model_served, call, at) / standard : undefined;
 }
 
 function priceIn(priced: Priced | undefined, call: PricedCall, format: string | undefined): Price | undefined {

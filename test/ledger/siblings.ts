@@ -332,13 +332,142 @@ const usages = [
     { cost_usd: null },
   ),
   chat(
+    "Anthropic's fast mode in the US, where only fast mode has a rate",
+    { usage: { input_tokens: 1000, output_tokens: 200, speed: "fast", inference_geo: "us" } },
+    { service_tier: "anthropic-fast-us", cost_usd: null },
+    { upstream: prices({ input: 2, output: 10, service_tiers: { "anthropic-fast": 2 } }) },
+  ),
+  ...[
+    ["global", 0.004],
+    ["not_available", 0.004],
+    ["us", null],
+    ["eu", null],
+  ].map(([inference_geo, cost_usd]) =>
+    chat(
+      `Anthropic's region ${inference_geo}`,
+      { usage: { input_tokens: 1000, output_tokens: 200, speed: "standard", inference_geo } },
+      { cost_usd },
+    ),
+  ),
+  chat(
+    "Anthropic's refusal before any output",
+    { stop_reason: "refusal", usage: { input_tokens: 1000, output_tokens: 0 } },
+    { cost_usd: null },
+  ),
+  chat(
+    "Anthropic's refusal after some output",
+    { stop_reason: "refusal", usage: { input_tokens: 1000, output_tokens: 200 } },
+    { cost_usd: 0.004 },
+  ),
+  chat(
+    "Anthropic's code execution",
+    { container: { id: "container_1" }, usage: { input_tokens: 1000, output_tokens: 200 } },
+    { cost_usd: null },
+  ),
+  chat(
     "audio at a price for text",
     { usage: { ...TOKENS, prompt_tokens_details: { audio_tokens: 400 } } },
     { cost_usd: null },
   ),
 ];
 
+const gemini = (name, candidate, cost_usd, usage = {}) =>
+  chat(
+    name,
+    JSON.stringify({
+      candidates: [candidate],
+      modelVersion: "m-1",
+      usageMetadata: { promptTokenCount: 1000, candidatesTokenCount: 200, ...usage },
+    }),
+    { input_tokens: 1000, cost_usd, unread: null },
+  );
+const ofSize = (kib, groundingMetadata) => ({
+  content: { parts: [{ text: "a".repeat(kib * 1024) }] },
+  groundingMetadata,
+});
+const SEARCHED = { webSearchQueries: ["parcels"] };
+const grounding = [
+  gemini("Gemini grounded in a search", ofSize(1, SEARCHED), null),
+  gemini("Gemini grounded in maps", ofSize(1, { groundingChunks: [{ maps: {} }] }), null),
+  gemini("Gemini with a search that it did not use", ofSize(1, { webSearchQueries: [] }), 0.004),
+  gemini("a long Gemini reply that is grounded", ofSize(300, SEARCHED), null),
+  gemini("a long Gemini reply that is not grounded", ofSize(300), 0.004),
+  gemini("a grounded Gemini reply too large to keep", ofSize(600, SEARCHED), null),
+  gemini("Vertex on demand", ofSize(1), 0.004, { trafficType: "ON_DEMAND" }),
+  gemini("Vertex's priority traffic", ofSize(1), null, { trafficType: "ON_DEMAND_PRIORITY" }),
+  chat(
+    "a grounded Gemini interaction",
+    {
+      usage: {
+        total_input_tokens: 1000,
+        total_output_tokens: 200,
+        grounding_tool_count: [{ type: "google_search", count: 2 }],
+      },
+    },
+    { extra_usage: { other_tool_calls: 2 }, cost_usd: null },
+  ),
+];
+
+const vercelChat = (usage, gateway) => ({
+  choices: [{ message: { provider_metadata: { gateway } } }],
+  usage: { ...TOKENS, ...usage },
+});
+const routed = (...attempts) => ({
+  modelAttempts: [{ providerAttempts: attempts.map(([credentialType, success]) => ({ credentialType, success })) }],
+});
+const cutAfter = (name, usage, row, headers = {}) =>
+  streamed(
+    name,
+    [{ model: "m-1", choices: [{ delta: {} }], usage: { ...TOKENS, ...usage } }, { error: { code: 500 } }],
+    row,
+    {
+      reply_headers: { ...SSE, ...headers },
+      failure: { reason: "in_body", code: 500 },
+    },
+  );
 const charges = [
+  chat("Vercel's surcharge", vercelChat({ cost: 0.02 }, { cost: "0.02", surchargeCost: "0.0001" }), {
+    cost_usd: 0.0201,
+  }),
+  chat(
+    "Vercel's whole debit",
+    vercelChat({ cost: 0.02 }, { cost: "0.02", surchargeCost: "0.0001", gatewayCost: "0.0201" }),
+    { cost_usd: 0.0201 },
+  ),
+  chat("Vercel's debit in the usage", vercelChat({ cost: 0.02, market_cost: 0.02, gateway_cost: 0.0201 }), {
+    cost_usd: 0.0201,
+  }),
+  chat(
+    "an own key on Vercel's chat route",
+    vercelChat({ cost: 0, market_cost: 0.03 }, { routing: routed(["byok", true]) }),
+    { cost_usd: 0.03 },
+  ),
+  chat(
+    "an own key on Vercel with a market cost of 0",
+    vercelChat({ cost: 0 }, { cost: "0", marketCost: "0", routing: routed(["byok", true]) }),
+    { cost_usd: 0.004, reported_cost_usd: null },
+  ),
+  chat(
+    "an own key that failed over to Vercel's",
+    vercelChat({}, { cost: "0.03", marketCost: "0.03", routing: routed(["byok", false], ["system", true]) }),
+    { cost_usd: 0.03 },
+  ),
+  chat(
+    "Perplexity's total",
+    { usage: { ...TOKENS, cost: { request_cost: 0.005, total_cost: 0.0062 } } },
+    { cost_usd: 0.0062 },
+  ),
+  cutAfter("Perplexity's 0 in a stream that was cut", { cost: { total_cost: 0 } }, { cost_usd: null }),
+  cutAfter("a running charge in a stream that was cut", { cost_in_usd_ticks: 5e7 }, { cost_usd: null }),
+  cutAfter("a cache hit that was cut", {}, { cost_usd: 0 }, { "cf-aig-cache-status": "HIT" }),
+  ...[
+    ["x-litellm-cache-key", "586bf3", 0],
+    ["Helicone-Cache", "HIT", 0],
+    ["x-portkey-cache-status", "SEMANTIC HIT", 0],
+    ["x-portkey-cache-status", "SEMANTIC MISS", 0.004],
+  ].map(([header, value, cost_usd]) =>
+    chat(`${header}: ${value}`, { usage: TOKENS }, { cost_usd }, { reply_headers: { [header]: value } }),
+  ),
   chat(
     "an own key with the gateway's fee",
     { usage: { ...TOKENS, cost: 0.001, is_byok: true, cost_details: { upstream_inference_cost: 0.02 } } },
@@ -409,6 +538,33 @@ const listPrices = [
     0.000155,
   ),
   listed("flex at the list price", "openai", "gpt-6-luna", { service_tier: "flex", usage: TOKENS }, 0.0001),
+  listed(
+    "priority at the list's rate for the model",
+    "openai",
+    "gpt-4o",
+    { service_tier: "priority", usage: TOKENS },
+    0.0068,
+    {
+      upstream: { preset: "openai", prices: { "gpt-4o": { input: 2, output: 10 } } },
+    },
+  ),
+  listed(
+    "an own price in a tier that the list lacks",
+    "openai",
+    "gpt-4o",
+    { service_tier: "flex", usage: TOKENS },
+    null,
+    {
+      upstream: { preset: "openai", prices: { "gpt-4o": { input: 2, output: 10 } } },
+    },
+  ),
+  listed(
+    "OpenAI's hosted shell",
+    "openai",
+    "gpt-6-luna",
+    { output: [{ type: "shell_call", environment: { type: "container_reference" } }], usage: TOKENS },
+    null,
+  ),
   listed("a tier that the list lacks", "openai", "gpt-6-luna", { service_tier: "scale", usage: TOKENS }, null),
   listed("a served model that the list lacks", "openai", "gpt-6-luna", { model: "gpt-99", usage: TOKENS }, null),
   listed(
@@ -500,4 +656,4 @@ const errors = [
   chat("an error that is null", { error: null, usage: TOKENS }, { cost_usd: 0.004 }),
 ];
 
-export const SIBLINGS = [...kinds, ...dialects, ...usages, ...charges, ...listPrices, ...errors];
+export const SIBLINGS = [...kinds, ...dialects, ...usages, ...grounding, ...charges, ...listPrices, ...errors];

@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, member, someWithin } from "../json.js";
-import { dollarsOf } from "./counts.js";
+import { dollarsOf, plus } from "./counts.js";
 
 const XAI_TICKS_A_DOLLAR = 1e10;
 /** Gateways that say in these headers that they answered from their own cache, and so called no model. */
@@ -19,21 +19,31 @@ export function gatewayNoteIn({ provider_metadata, providerMetadata, choices }: 
  */
 export function chargeInBody(body: JsonObject): number | undefined {
   const { usage } = body;
-  if (isObject(usage)) {
-    const fee = dollarsOf(member(usage.cost, "total_cost") ?? usage.cost);
-    if (usage.is_byok === true) return withProvider(fee, member(usage.cost_details, "upstream_inference_cost"));
-    if (fee !== undefined) return fee;
-    if (typeof usage.cost_in_usd_ticks === "number") return dollarsOf(usage.cost_in_usd_ticks / XAI_TICKS_A_DOLLAR);
-  }
   const gateway = gatewayNoteIn(body);
-  if (!isObject(gateway)) return undefined;
-  const fee = dollarsOf(gateway.cost);
-  return someWithin(gateway, isOwnKeyAttempt) ? withProvider(fee, gateway.marketCost) : fee;
+  const fee = chargeInNote(gateway) ?? chargeInUsage(usage);
+  const isOwnKey = member(usage, "is_byok") === true || (isObject(gateway) && someWithin(gateway, isOwnKeyAttempt));
+  if (!isOwnKey) return fee;
+  // A gateway that does not know the provider's price may give it as 0.
+  const ofProvider =
+    dollarsOf(member(member(usage, "cost_details"), "upstream_inference_cost")) ||
+    dollarsOf(member(gateway, "marketCost") ?? member(usage, "market_cost"));
+  return ofProvider ? ofProvider + (fee ?? 0) : undefined;
 }
 
-function withProvider(fee: number | undefined, providerCost: Json | undefined): number | undefined {
-  const billed = dollarsOf(providerCost);
-  return billed === undefined ? undefined : billed + (fee ?? 0);
+/** Vercel's `cost` leaves out its surcharges, and `gatewayCost` is all that it debited. */
+function chargeInNote(gateway: Json | undefined): number | undefined {
+  if (!isObject(gateway)) return undefined;
+  const cost = dollarsOf(gateway.cost);
+  return dollarsOf(gateway.gatewayCost) ?? (cost === undefined ? cost : plus(cost, dollarsOf(gateway.surchargeCost)));
+}
+
+function chargeInUsage(usage: Json | undefined): number | undefined {
+  if (!isObject(usage)) return undefined;
+  // Perplexity gives a total of 0 until a stream's last event.
+  if (isObject(usage.cost)) return dollarsOf(usage.cost.total_cost) || undefined;
+  const ofVercel = usage.market_cost === undefined ? undefined : usage.gateway_cost;
+  const ticks = usage.cost_in_usd_ticks;
+  return dollarsOf(ofVercel ?? usage.cost ?? (typeof ticks === "number" ? ticks / XAI_TICKS_A_DOLLAR : undefined));
 }
 
 function isOwnKeyAttempt(attempt: Json): boolean {
@@ -43,7 +53,9 @@ function isOwnKeyAttempt(attempt: Json): boolean {
 /** What a gateway's headers say that the call cost. They beat the body, which a cache repeats from an earlier call. */
 export function chargeInHeaders(headers: Record<string, string | undefined>, isStream: boolean): number | undefined {
   if (CACHE_STATUS_HEADERS.some((name) => /\bhit$/i.test(headers[name] ?? ""))) return 0;
+  // LiteLLM names the key only on a hit, where some versions leave the cost out or repeat the first call's.
+  if (headers["x-litellm-cache-key"]) return 0;
   const cost = dollarsOf(headers["x-litellm-response-cost"]);
-  // A stream's headers leave before its cost is known, unless it came from the cache.
-  return cost === 0 && isStream && headers["x-litellm-cache-key"] === undefined ? undefined : cost;
+  // A stream's headers leave before its cost is known.
+  return cost === 0 && isStream ? undefined : cost;
 }

@@ -32,8 +32,16 @@ const SETTING_BYTES = 64;
 export const WRAPPED_REQUEST = plan(ASKING, SETTING_BYTES);
 export const REQUEST = plan({ ...ASKING, request: WRAPPED_REQUEST }, SETTING_BYTES);
 
+/** Only Gemini's candidates show that a call was grounded. This is room for its longest text, but not for an image. */
+const CANDIDATES_BYTES = 512 * 1024;
+
 function reply(otherBytes: number): Plan {
-  const answering = { answers: WHOLE, results: WHOLE, usage: WHOLE };
+  const answering = {
+    answers: WHOLE,
+    results: WHOLE,
+    usage: WHOLE,
+    candidates: Math.max(CANDIDATES_BYTES, otherBytes),
+  };
   const inner = plan(answering, otherBytes);
   return plan({ ...answering, response: inner, result: plan({ ...answering, result: inner }, otherBytes) }, otherBytes);
 }
