@@ -29,7 +29,11 @@ export async function createCitusDatabase() {
     superuserUrl: at(host, name),
     workerUrls: workers.map((worker) => at(worker, name)),
     async drop() {
-      for (const node of [host, ...workers]) await query(at(node, pathname), `drop database ${name} with (force)`);
+      for (const node of [host, ...workers]) {
+        // Citus's own background worker may connect again in the middle of a drop.
+        const drop = () => query(at(node, pathname), `drop database if exists ${name} with (force)`);
+        await drop().catch(drop).catch(drop);
+      }
       await query(citusUrl, `drop role ${name}`);
     },
   };
