@@ -19,7 +19,7 @@ export const fraud = (flagged, usual = 0.01, refused = 0) => ({
 });
 
 /** Each answer has its weight, and is given surely or, for a share, less so. */
-export const spread = (type, weights, { sure = 0.99, unsure = 0.1 } = {}) => {
+const spread = (type, weights, { sure = 0.99, unsure = 0.1 } = {}) => {
   const giving = (answer, p) => weights.map((_, index) => (index === answer ? p : (1 - p) / (weights.length - 1)));
   const answers = weights.flatMap((weight, answer) => [
     [weight * (1 - unsure), giving(answer, sure)],
@@ -50,7 +50,7 @@ export const SHIFTS = [
 ] as const;
 
 /** For each of many questions of every type and volume: what it answers on weekdays, and at weekends. */
-export function steadyQuestions(seed) {
+function steadyQuestions(seed) {
   const random = seeded(seed);
   return Array.from({ length: 100 }, (_, index) => {
     const weights = Array.from({ length: 3 + (index % 18) }, () => random() ** 3 + 0.005);

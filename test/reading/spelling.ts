@@ -31,7 +31,7 @@ export const { tree } = fc.letrec((tie) => ({
 }));
 
 /** The JSON text of a tree, with white space and escapes wherever the coin says. */
-export function spell(node, coin) {
+function spell(node, coin) {
   const space = () => (coin() ? " \r\n\t" : "");
   const escaped = (char) => char.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   const letter = (char) => (coin() ? (char === "/" ? "\\/" : escaped(char)) : JSON.stringify(char).slice(1, -1));

@@ -278,9 +278,9 @@ describe.runIf(hasPostgres)("on Postgres", () => {
 
     const erased = await runCli(["delete", "--external-ref", "ticket-1", "--yes", "--config", proxy.configFile]);
     expect(erased.code, erased.stderr).toBe(0);
-    expect(await rows("select 1 from shadow_rows union all select 1 from requests where external_ref is not null")).toEqual(
-      [],
-    );
+    expect(
+      await rows("select 1 from shadow_rows union all select 1 from requests where external_ref is not null"),
+    ).toEqual([]);
   });
 
   test("one budget holds for two replicas, and for the next to start", async () => {

@@ -26,7 +26,7 @@ export interface Side {
   automated_share?: number | null;
 }
 
-export interface Disagreement {
+interface Disagreement {
   decision_id: string;
   ts: string;
   external_ref: string | null;

@@ -40,17 +40,16 @@ export async function sectionFigures(request: PageRequest, period: Period, subje
     rows.filter((row) => row.section === quality.section);
   const hasLabels = quality.random_labels > 0;
   const [goal, problem] = orProblem(() => goalIn(request, question));
-  const [mix, histogram, [recommendation], reliability, confusion, classes, [curve], sample] =
-    await Promise.all([
-      readStatistic(database, "answer_mix", { ...scope, step: period.step }).then(own),
-      readStatistic(database, "probability_histogram", scope).then(own),
-      goal ? read(database, (tx) => recommend(tx, scope, goal)).then(own) : [],
-      hasLabels ? readStatistic(database, "reliability", scope).then(own) : [],
-        hasLabels ? readStatistic(database, "confusion", scope).then(own) : [],
-      hasLabels ? readStatistic(database, "class_quality", scope).then(own) : [],
-      hasLabels ? read(database, (tx) => thresholdCurve(tx, scope)).then(own) : [],
-      hasLabels ? readStatistic(database, "weighted_labels", scope).then(own) : [],
-    ]);
+  const [mix, histogram, [recommendation], reliability, confusion, classes, [curve], sample] = await Promise.all([
+    readStatistic(database, "answer_mix", { ...scope, step: period.step }).then(own),
+    readStatistic(database, "probability_histogram", scope).then(own),
+    goal ? read(database, (tx) => recommend(tx, scope, goal)).then(own) : [],
+    hasLabels ? readStatistic(database, "reliability", scope).then(own) : [],
+    hasLabels ? readStatistic(database, "confusion", scope).then(own) : [],
+    hasLabels ? readStatistic(database, "class_quality", scope).then(own) : [],
+    hasLabels ? read(database, (tx) => thresholdCurve(tx, scope)).then(own) : [],
+    hasLabels ? readStatistic(database, "weighted_labels", scope).then(own) : [],
+  ]);
   const named = (answer: string): string => answerName(wording, answer);
   const review = (changes = {}): string =>
     request.links.review(question, { period: period.name, wording: question_id, model: model_served, ...changes });
