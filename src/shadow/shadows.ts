@@ -80,6 +80,8 @@ export class Shadows implements Subscriber {
     await orLater();
     await this.sender.stop();
     await orLater();
+    // The spool writes a turn's records at its end.
+    await nextTurn();
   }
 
   private async follow(drawn: Shadow[], record: CallRecord, kept: KeptRequest, isTooLarge: boolean): Promise<void> {
