@@ -1,14 +1,15 @@
+import { mayBeGrounded } from "./billing/extras.js";
 import { isObject, type Json, type JsonObject, member } from "./json.js";
 
 /** The members of an event that say what a call was and what it cost. */
 const KEPT = new Set(
   `model modelVersion object status success error done done_reason finishReason choices candidates content output tools
    usageMetadata prompt_eval_count prompt_eval_cached_count eval_count service_tier provider_metadata providerMetadata
-   reef answers results`.split(/\s+/),
+   reef answers results stop_reason container`.split(/\s+/),
 );
 const LAST_TYPES = new Set(["message_stop", "response.completed", "response.incomplete", "response.failed", "error"]);
 const TELLING =
-  /"(?:usage|usageMetadata|error|reef|provider_?[mM]etadata|finish_?[rR]eason|answers|results)"\s*:\s*[^n\s]|"done"\s*:\s*true|"(?:message_stop|error|response\.(?:completed|incomplete|failed))"\s*[,}]/;
+  /"(?:usage|usageMetadata|error|reef|provider_?[mM]etadata|finish_?[rR]eason|answers|results|groundingMetadata)"\s*:\s*[^n\s]|"done"\s*:\s*true|"(?:message_stop|error|response\.(?:completed|incomplete|failed))"\s*[,}]/;
 
 /** False for an event that holds only more of the reply's text. */
 export function worthParsing(eventText: string): boolean {
@@ -29,10 +30,11 @@ export class FoldedEvents {
     const { type } = event;
     const inner = type === "message_start" ? event.message : (event.response ?? event.interaction);
     const body = isObject(inner) ? inner : event;
-    for (const key in body) {
-      const value = body[key];
-      if (value != null && value !== "" && KEPT.has(key)) this.reply[key] = value;
-    }
+    const { candidates } = this.reply;
+    this.keep(body);
+    if (type === "message_delta" && isObject(event.delta)) this.keep(event.delta);
+    // Gemini may show its grounding in any event.
+    if (Array.isArray(candidates) && candidates.some(mayBeGrounded)) this.reply.candidates = candidates;
     if (event.reef) this.reply.reef = event.reef;
     if (type === "error") this.reply.error ??= true;
 
@@ -52,6 +54,13 @@ export class FoldedEvents {
     const isUsageChunk = isObject(usage) && Array.isArray(body.choices) && choice === undefined;
     this.hasEnded ||= (isLast && !event.error) || type === "message_delta" || isUsageChunk || Boolean(finish);
     return isLast;
+  }
+
+  private keep(members: JsonObject): void {
+    for (const key in members) {
+      const value = members[key];
+      if (value != null && value !== "" && KEPT.has(key)) this.reply[key] = value;
+    }
   }
 
   /** A later event may give only some of the counts, and null for the rest. */

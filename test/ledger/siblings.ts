@@ -393,6 +393,25 @@ const grounding = [
   gemini("a long Gemini reply that is grounded", ofSize(300, SEARCHED), null),
   gemini("a long Gemini reply that is not grounded", ofSize(300), 0.004),
   gemini("a grounded Gemini reply too large to keep", ofSize(600, SEARCHED), null),
+  ...[
+    ["refusal", { stop_reason: "refusal" }, 0],
+    ["code execution", { container: { id: "container_1" } }, 20],
+  ].map(([name, delta, output_tokens]) =>
+    streamed(
+      `Anthropic's ${name} in a stream`,
+      [opening, { type: "message_delta", delta, usage: { output_tokens } }, { type: "message_stop" }],
+      { output_tokens, cost_usd: null },
+    ),
+  ),
+  streamed(
+    "Gemini's grounding in the middle of a stream",
+    [
+      { modelVersion: "m-1", candidates: [{}] },
+      { candidates: [{ groundingMetadata: SEARCHED }] },
+      { candidates: [{ finishReason: "STOP" }], usageMetadata: { promptTokenCount: 1000, candidatesTokenCount: 200 } },
+    ],
+    { output_tokens: 200, cost_usd: null },
+  ),
   gemini("Vertex on demand", ofSize(1), 0.004, { trafficType: "ON_DEMAND" }),
   gemini("Vertex's priority traffic", ofSize(1), null, { trafficType: "ON_DEMAND_PRIORITY" }),
   chat(

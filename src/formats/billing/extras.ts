@@ -25,7 +25,7 @@ export function addToolUse(counts: Usage, { usage, output, tools, candidates, co
 }
 
 /** Gemini's counts do not show grounding, so a candidate that was too large to keep may have had some. */
-function mayBeGrounded(candidate: Json): boolean {
+export function mayBeGrounded(candidate: Json): boolean {
   const grounding = member(candidate, "groundingMetadata");
   return candidate === null || SIGNS_OF_GROUNDING.some((sign) => isFilled(member(grounding, sign)));
 }
