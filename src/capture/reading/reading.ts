@@ -5,7 +5,7 @@ import type { Eventually, Hold } from "../../proxy/tap.js";
 import { after } from "../eventually.js";
 import { Decoding } from "./decoding.js";
 import { ExchangeContent } from "./exchange-content.js";
-import type { Content, Job, JobResult, Sink, Tools } from "./job.js";
+import { type Content, failure, type Job, type JobResult, type Sink, type Tools } from "./job.js";
 import { isMultipart, Multipart } from "./multipart.js";
 import { isStreamType, ReplyContent } from "./reply-content.js";
 import { RequestContent } from "./request-content.js";
@@ -100,7 +100,13 @@ export class Reading<J extends Job> {
   }
 
   private finish(): Eventually<JobResult> {
-    return after(this.sink?.end(), () => this.content.result());
+    return after(this.sink?.end(), () => {
+      try {
+        return this.content.result();
+      } catch (error) {
+        return failure(error);
+      }
+    });
   }
 }
 
@@ -108,7 +114,11 @@ class Plain implements Sink {
   constructor(private readonly content: Content) {}
 
   write(bytes: Buffer): undefined {
-    this.content.write(bytes);
+    try {
+      if (!this.content.fault) this.content.write(bytes);
+    } catch (error) {
+      this.content.fault = failure(error);
+    }
   }
 
   end(): undefined {}

@@ -7,7 +7,7 @@ import type { Eventually } from "../../proxy/tap.js";
 import { summariseReply } from "../../record/reply-summary.js";
 import { StreamSummary, worthParsing } from "../../record/stream-summary.js";
 import { after } from "../eventually.js";
-import { type Content, failure, type JobResult, type ReplyJob, type Tools } from "./job.js";
+import type { Content, JobResult, ReplyJob, Tools } from "./job.js";
 import { parseReply } from "./recent-replies.js";
 
 type Result = JobResult<ReplyJob>;
@@ -83,13 +83,9 @@ export class ReplyContent implements Content<ReplyJob> {
       const reading = thread.read({ ...job, contentEncoding: undefined }, bytes);
       return after(reading, (summary) => this.lacking(summary, this.fault ?? json.gap));
     }
-    try {
-      const document = parseReply(bytes, job.request) ?? parseDocument(json.wholeMembersOf(bytes));
-      if (!document) return this.fault ?? NOT_JSON;
-      return this.lacking(summariseReply(document, job.request, identifier), this.fault ?? json.gap);
-    } catch (error) {
-      return failure(error);
-    }
+    const document = parseReply(bytes, job.request) ?? parseDocument(json.wholeMembersOf(bytes));
+    if (!document) return this.fault ?? NOT_JSON;
+    return this.lacking(summariseReply(document, job.request, identifier), this.fault ?? json.gap);
   }
 
   private lacking(summary: Result, gap: Unrecorded | undefined): Result {
