@@ -4,6 +4,8 @@ import type { Hold } from "./tap.js";
 
 /** Left alone, Node reads a fast upload for megabytes at a time while other calls wait. */
 const BYTES_A_TURN = 128 * 1024;
+/** The default of 16 would hold a megabyte for each upload that waits for its upstream. */
+const CHUNKS_AHEAD = 2;
 
 export interface UploadEvents {
   /** The upload pauses for as long as the hold lasts. */
@@ -36,7 +38,7 @@ export function relayUpload(request: IncomingMessage, maxBytes: number, events: 
     if (!stream) {
       // undici destroys the stream it is given, so it must not be the client's own.
       // In object mode it never takes what is buffered for the body's length.
-      stream = new Readable({ objectMode: true, read: resumeNextTurn });
+      stream = new Readable({ objectMode: true, highWaterMark: CHUNKS_AHEAD, read: resumeNextTurn });
       stream.on("close", resumeNextTurn).on("error", () => {});
       events.send(stream);
     }
