@@ -84,7 +84,8 @@ CREATE TYPE decilog.pair AS (
 	candidate_answer integer,
 	model_probability double precision,
 	candidate_probability double precision,
-	failed boolean
+	failed boolean,
+	is_shadow boolean
 );
 
 COMMENT ON TYPE decilog.pair IS 'One question about one state, put to two models. An answer is null for a refusal or a failure.';
@@ -947,7 +948,7 @@ CREATE FUNCTION decilog.answer_table(pairs decilog.pair[]) RETURNS jsonb
                      unnest.model_answer,
                      unnest.candidate_answer,
                      count(*) AS count
-                    FROM unnest(answer_table.pairs) unnest(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed)
+                    FROM unnest(answer_table.pairs) unnest(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed, is_shadow)
                    WHERE ((unnest.model_answer IS NOT NULL) AND (unnest.candidate_answer IS NOT NULL))
                    GROUP BY unnest.series_id, unnest.model_answer, unnest.candidate_answer) c
               JOIN decilog.series s USING (series_id))
@@ -2074,7 +2075,7 @@ begin
     order by date_trunc('day', c.last_pair) desc, c.answered desc, s.project, s.model_served, c.candidate
     limit 20
   loop
-    heard := array(select labels_of_pairs(paired, question, since, until, project));
+    heard := array(select labels_of_pairs(paired, question, since, until, project, model));
     select count(l.label_index) filter (where l.counts), count(*) filter (where l.counts and l.candidate_right),
       count(*) filter (where l.counts and l.model_right), count(*) filter (where l.counts and l.label_index is null),
       disagreeing - count(l.label_index) filter (where l.disagrees), count(l.label_index) filter (where l.is_random)
@@ -2331,11 +2332,21 @@ end $$;
 
 COMMENT ON FUNCTION decilog.decision_tallies_between(since timestamp with time zone, until timestamp with time zone, step interval, series_ids bigint[]) IS 'The decisions of a short period, read one by one and summed like decision_hours.';
 
+CREATE FUNCTION decilog.hour_of(moment timestamp with time zone) RETURNS timestamp with time zone
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN date_bin('01:00:00'::interval, moment, '2001-01-01 00:00:00+00'::timestamp with time zone);
+
+COMMENT ON FUNCTION decilog.hour_of(moment timestamp with time zone) IS 'The start of the UTC hour that holds a moment.';
+
 CREATE FUNCTION decilog.decisions_a_day(of_section uuid, question text, project text, until timestamp with time zone) RETURNS double precision
     LANGUAGE sql STABLE
     BEGIN ATOMIC
  SELECT COALESCE((sum(t.decisions) / GREATEST((1)::numeric, (EXTRACT(epoch FROM (LEAST(decisions_a_day.until, now()) - min(t.ts))) / (86400)::numeric))), (0)::numeric) AS "coalesce"
-    FROM decilog.section_tallies(decisions_a_day.question, (LEAST(decisions_a_day.until, now()) - '7 days'::interval), decisions_a_day.until, '01:00:00'::interval, ARRAY[decisions_a_day.project], NULL::text) t(ts, section, project, question_name, question_id, type, model_alias, model_served, decisions, delivered, refusals, unpriced, cost_usd, probabilities, answers)
+    FROM decilog.section_tallies(decisions_a_day.question, (decilog.hour_of(LEAST(decisions_a_day.until, now())) - '7 days'::interval),
+         CASE
+             WHEN (decisions_a_day.until < (now() - '01:00:00'::interval)) THEN decisions_a_day.until
+             ELSE NULL::timestamp with time zone
+         END, '01:00:00'::interval, ARRAY[decisions_a_day.project], NULL::text) t(ts, section, project, question_name, question_id, type, model_alias, model_served, decisions, delivered, refusals, unpriced, cost_usd, probabilities, answers)
    WHERE ((t.section = decisions_a_day.of_section) AND (t.decisions > 0));
 END;
 
@@ -2817,10 +2828,14 @@ CREATE FUNCTION decilog.latest_states(series_ids bigint[], since timestamp with 
     SET max_parallel_workers_per_gather TO '0'
     AS $$
 declare
-  most constant integer := 20000;
+  most integer := (
+    select case when sum(h.decisions) > 25000 then 8000 else 25000 end from decision_hours h
+    where h.series_id = any (series_ids) and h.ts > since - interval '1 hour' and h.ts < until
+  );
   moments timestamptz[];
 begin
-  -- The summaries say from which hour on there are enough.
+  -- The summaries say which hours hold enough of them.
+  until := least(until, (select max(h.ts) + interval '1 hour' from decision_hours h where h.series_id = any (series_ids)));
   since := greatest(since, (
     select max(hour) from (
       select h.ts as hour, sum(h.decisions) over (order by h.ts desc) as later from decision_hours h
@@ -2832,6 +2847,7 @@ begin
     order by d.ts desc limit most
   );
   since := moments[cardinality(moments)];
+  until := moments[1] + interval '1 millisecond';
   return query
   select r.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
   from decision_rows d join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id)
@@ -2839,7 +2855,7 @@ begin
     and r.ts >= since and r.ts < until and r.ts = any (moments) and r.delivered;
 end $$;
 
-COMMENT ON FUNCTION decilog.latest_states(series_ids bigint[], since timestamp with time zone, until timestamp with time zone) IS 'The latest 20,000 delivered decisions of some series, each with the hash of its state.';
+COMMENT ON FUNCTION decilog.latest_states(series_ids bigint[], since timestamp with time zone, until timestamp with time zone) IS 'Delivered decisions with the hash of their state: all up to 25,000, and beyond that the latest 8,000.';
 
 CREATE FUNCTION decilog.question_series(question text, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(series_id bigint, section uuid, project text, question_name text, question_id text, type text, model_alias text, model_served text, wording_id text, member_name text)
     LANGUAGE sql STABLE
@@ -2935,7 +2951,8 @@ CREATE FUNCTION decilog.shadow_pairs(question text, since timestamp with time zo
      shadowed.answer_index,
      shadowed.model_probability,
      shadowed.probability,
-     shadowed.failed
+     shadowed.failed,
+     true
     FROM (shadowed
       LEFT JOIN usually USING (section, candidate_requested));
 END;
@@ -3018,6 +3035,7 @@ CREATE FUNCTION decilog.state_pairs(question text, since timestamp with time zon
      b.answer_index,
      a.probability,
      b.probability,
+     false,
      false
     FROM (decided a
       JOIN decided b USING (state_hash, member_name, wording_id))
@@ -3030,6 +3048,8 @@ COMMENT ON FUNCTION decilog.state_pairs(question text, since timestamp with time
 
 CREATE FUNCTION decilog.pairs_of(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) RETURNS SETOF decilog.pair
     LANGUAGE sql STABLE
+    SET jit TO 'off'
+    SET work_mem TO '128MB'
     BEGIN ATOMIC
  SELECT decilog.shadow_pairs(pairs_of.question, COALESCE(pairs_of.since, '-infinity'::timestamp with time zone), COALESCE(pairs_of.until, 'infinity'::timestamp with time zone), pairs_of.projects, pairs_of.model) AS shadow_pairs
  UNION ALL
@@ -3044,17 +3064,11 @@ CREATE FUNCTION decilog.disagreements(question text, candidate text, projects te
  SELECT DISTINCT p.decision_id,
      p.ts,
      p.series_id
-    FROM decilog.pairs_of(disagreements.question, disagreements.since, disagreements.until, disagreements.projects, disagreements.model) p(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed)
+    FROM decilog.pairs_of(disagreements.question, disagreements.since, disagreements.until, disagreements.projects, disagreements.model) p(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed, is_shadow)
    WHERE ((p.candidate = disagreements.candidate) AND (p.model_answer <> p.candidate_answer));
 END;
 
 COMMENT ON FUNCTION decilog.disagreements(question text, candidate text, projects text[], model text, since timestamp with time zone, until timestamp with time zone) IS 'The decisions to which a candidate gave another answer.';
-
-CREATE FUNCTION decilog.hour_of(moment timestamp with time zone) RETURNS timestamp with time zone
-    LANGUAGE sql IMMUTABLE PARALLEL SAFE
-    RETURN date_bin('01:00:00'::interval, moment, '2001-01-01 00:00:00+00'::timestamp with time zone);
-
-COMMENT ON FUNCTION decilog.hour_of(moment timestamp with time zone) IS 'The start of the UTC hour that holds a moment.';
 
 CREATE TABLE decilog.request_hours (
     ts timestamp with time zone NOT NULL,
@@ -4660,56 +4674,62 @@ end $$;
 
 COMMENT ON FUNCTION decilog.labelled_questions(of_project text, sent jsonb) IS 'For outcomes about to be sent, the wording of the decision of each, or else the newest of its question.';
 
-CREATE FUNCTION decilog.labels_of_pairs(pairs decilog.pair[], question text, since timestamp with time zone, until timestamp with time zone, project text) RETURNS SETOF decilog.pair_label
+CREATE FUNCTION decilog.labels_of_pairs(pairs decilog.pair[], question text, since timestamp with time zone, until timestamp with time zone, project text, model text) RETURNS SETOF decilog.pair_label
     LANGUAGE sql STABLE
     BEGIN ATOMIC
  WITH answered AS MATERIALIZED (
           SELECT unnest.decision_id,
-             unnest.candidate_id,
+                 CASE
+                     WHEN (NOT unnest.is_shadow) THEN unnest.candidate_id
+                     ELSE NULL::uuid
+                 END AS candidate_id,
              unnest.model_answer,
              unnest.candidate_answer,
              unnest.model_probability,
              unnest.candidate_probability
-            FROM unnest(labels_of_pairs.pairs) unnest(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed)
+            FROM unnest(labels_of_pairs.pairs) unnest(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed, is_shadow)
            WHERE ((unnest.model_answer IS NOT NULL) AND (unnest.candidate_answer IS NOT NULL))
-         ), heard AS MATERIALIZED (
-          SELECT said.decision_id,
-             max(said.label_index) AS label_index,
-             bool_or(said.is_random) AS is_random,
-             bool_or(said.is_drawn) AS is_drawn
-            FROM ( SELECT section_labels.decision_id,
-                     section_labels.label_index,
-                     false AS is_random,
-                     false AS is_drawn
-                    FROM decilog.section_labels(labels_of_pairs.question, labels_of_pairs.since, labels_of_pairs.until, ARRAY[labels_of_pairs.project], NULL::text) section_labels(section, project, question_name, question_id, type, model_served, wording_id, decision_id, ts, series_id, probability, answer_index, label_index, correct, brier, log_loss, source, observed_at, random)
-                 UNION ALL
-                  SELECT random_labels.decision_id,
-                     random_labels.label_index,
-                     true,
-                     false
-                    FROM decilog.random_labels(labels_of_pairs.question, labels_of_pairs.since, labels_of_pairs.until, ARRAY[labels_of_pairs.project], NULL::text) random_labels(section, decision_id, place, ts, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
-                   WHERE random_labels.uniform
-                 UNION ALL
-                  SELECT against_draws.decision_id,
-                     against_draws.label_index,
-                     false,
-                     true
-                    FROM decilog.against_draws(labels_of_pairs.question, (labels_of_pairs.pairs)[1].candidate, labels_of_pairs.since, labels_of_pairs.until, ARRAY[labels_of_pairs.project], NULL::text) against_draws(section, decision_id, place, label_index)
-                   WHERE (against_draws.section = (labels_of_pairs.pairs)[1].section)) said
-           GROUP BY said.decision_id
-         ), labelled AS (
-          SELECT DISTINCT ON (p.decision_id) p.decision_id,
+         ), sampled AS MATERIALIZED (
+          SELECT random_labels.decision_id
+            FROM ( SELECT labels_of_pairs.model AS model
+                 UNION
+                  SELECT (labels_of_pairs.pairs)[1].candidate AS candidate
+                   WHERE (EXISTS ( SELECT
+                            FROM answered
+                           WHERE (answered.candidate_id IS NOT NULL)))) models(served),
+             LATERAL decilog.random_labels(labels_of_pairs.question, labels_of_pairs.since, labels_of_pairs.until, ARRAY[labels_of_pairs.project], models.served) random_labels(section, decision_id, place, ts, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
+           WHERE random_labels.uniform
+         ), drawn AS MATERIALIZED (
+          SELECT against_draws.decision_id
+            FROM decilog.against_draws(labels_of_pairs.question, (labels_of_pairs.pairs)[1].candidate, labels_of_pairs.since, labels_of_pairs.until, ARRAY[labels_of_pairs.project], labels_of_pairs.model) against_draws(section, decision_id, place, label_index)
+           WHERE (against_draws.section = (labels_of_pairs.pairs)[1].section)
+         ), said AS (
+          SELECT p.decision_id,
              p.model_answer,
              p.candidate_answer,
              p.model_probability,
              p.candidate_probability,
-             COALESCE(own.label_index, other.label_index) AS label_index,
-             (COALESCE(own.is_random, false) OR COALESCE(other.is_random, false)) AS is_random,
-             COALESCE(own.is_drawn, false) AS is_drawn
-            FROM ((answered p
-              LEFT JOIN heard own USING (decision_id))
-              LEFT JOIN heard other ON ((other.decision_id = p.candidate_id)))
-           WHERE ((own.decision_id IS NOT NULL) OR (other.decision_id IS NOT NULL))
+             COALESCE(own.label_index, ( SELECT labels.label_index
+                    FROM decilog.labels
+                   WHERE ((p.candidate_id IS NOT NULL) AND (labels.decision_id = p.candidate_id)))) AS label_index,
+             ((p.decision_id IN ( SELECT sampled.decision_id
+                    FROM sampled)) OR ((p.candidate_id IS NOT NULL) AND (p.candidate_id IN ( SELECT sampled.decision_id
+                    FROM sampled)))) AS is_random,
+             (p.decision_id IN ( SELECT drawn.decision_id
+                    FROM drawn)) AS is_drawn
+            FROM (answered p
+              LEFT JOIN decilog.labels own USING (decision_id))
+         ), labelled AS (
+          SELECT DISTINCT ON (said.decision_id) said.decision_id,
+             said.model_answer,
+             said.candidate_answer,
+             said.model_probability,
+             said.candidate_probability,
+             said.label_index,
+             said.is_random,
+             said.is_drawn
+            FROM said
+           WHERE ((said.label_index IS NOT NULL) OR said.is_random OR said.is_drawn)
          )
   SELECT labelled.decision_id,
      (labelled.model_answer <> labelled.candidate_answer),
@@ -4726,7 +4746,7 @@ CREATE FUNCTION decilog.labels_of_pairs(pairs decilog.pair[], question text, sin
     FROM labelled;
 END;
 
-COMMENT ON FUNCTION decilog.labels_of_pairs(pairs decilog.pair[], question text, since timestamp with time zone, until timestamp with time zone, project text) IS 'The labels and the gaps of one comparison. A label on either decision of a pair labels both.';
+COMMENT ON FUNCTION decilog.labels_of_pairs(pairs decilog.pair[], question text, since timestamp with time zone, until timestamp with time zone, project text, model text) IS 'The labels and the gaps of one comparison. A label on either decision of a pair labels both.';
 
 CREATE FUNCTION decilog.labels_to_prove(errors double precision, labelled double precision, max_error double precision, alpha double precision, forecast double precision) RETURNS bigint
     LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
@@ -6129,12 +6149,12 @@ CREATE FUNCTION decilog.sides_of(pairs decilog.pair[], heard decilog.pair_label[
              count(*) FILTER (WHERE unnest.failed) AS failures,
              array_agg(unnest.model_probability) FILTER (WHERE ((unnest.model_answer + unnest.candidate_answer) IS NOT NULL)) AS model_probabilities,
              array_agg(unnest.candidate_probability) FILTER (WHERE ((unnest.model_answer + unnest.candidate_answer) IS NOT NULL)) AS candidate_probabilities
-            FROM unnest(sides_of.pairs) unnest(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed)) everything,
+            FROM unnest(sides_of.pairs) unnest(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed, is_shadow)) everything,
      ( SELECT array_agg(decilog.request_of(newest.decision_id)) AS model_calls,
              array_agg(decilog.request_of(newest.candidate_id)) AS candidate_calls
             FROM ( SELECT unnest.decision_id,
                      unnest.candidate_id
-                    FROM unnest(sides_of.pairs) unnest(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed)
+                    FROM unnest(sides_of.pairs) unnest(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed, is_shadow)
                    WHERE (NOT unnest.failed)
                    ORDER BY unnest.decision_id DESC
                   LIMIT 2000) newest) latest,

@@ -31,7 +31,7 @@ begin
     order by date_trunc('day', c.last_pair) desc, c.answered desc, s.project, s.model_served, c.candidate
     limit 20
   loop
-    heard := array(select labels_of_pairs(paired, question, since, until, project));
+    heard := array(select labels_of_pairs(paired, question, since, until, project, model));
     select count(l.label_index) filter (where l.counts), count(*) filter (where l.counts and l.candidate_right),
       count(*) filter (where l.counts and l.model_right), count(*) filter (where l.counts and l.label_index is null),
       disagreeing - count(l.label_index) filter (where l.disagrees), count(l.label_index) filter (where l.is_random)

@@ -101,7 +101,8 @@ comment on function sides_of is 'Each model''s own figures. Cost and latency are
 create or replace function decisions_a_day(of_section uuid, question text, project text, until timestamptz) returns float8 stable
 begin atomic
   select coalesce(sum(t.decisions) / greatest(1, extract(epoch from least(until, now()) - min(t.ts)) / 86400), 0)
-  from section_tallies(question, least(until, now()) - interval '7 days', until, '1 hour', array[project], null) t
+  from section_tallies(question, hour_of(least(until, now())) - interval '7 days', case when until < now() - interval '1 hour' then until end,
+    '1 hour', array[project], null) t
   where t.section = of_section and t.decisions > 0;
 end;
 comment on function decisions_a_day is 'The mean of the last seven days, or of the days since the first decision.';

@@ -13,32 +13,34 @@ create type pair_label as (
 );
 comment on type pair_label is 'What people have said of a pair, or were asked to say.';
 
-create or replace function labels_of_pairs(pairs pair[], question text, since timestamptz, until timestamptz, project text)
-returns setof pair_label stable
+create or replace function labels_of_pairs(
+  pairs pair[], question text, since timestamptz, until timestamptz, project text, model text
+) returns setof pair_label stable
 begin atomic
   with answered as materialized (
-    select decision_id, candidate_id, model_answer, candidate_answer, model_probability, candidate_probability
+    -- A shadow call is no decision, and has no label of its own.
+    select decision_id, case when not is_shadow then candidate_id end as candidate_id, model_answer, candidate_answer,
+      model_probability, candidate_probability
     from unnest(pairs) where model_answer is not null and candidate_answer is not null
-  ), heard as materialized (
-    select decision_id, max(label_index) as label_index, bool_or(is_random) as is_random, bool_or(is_drawn) as is_drawn
-    from (
-      select decision_id, label_index, false as is_random, false as is_drawn
-      from section_labels(question, since, until, array[project], null)
-      union all
-      select decision_id, label_index, true, false from random_labels(question, since, until, array[project], null) where uniform
-      union all
-      select decision_id, label_index, false, true
-      from against_draws(question, (pairs[1]).candidate, since, until, array[project], null) where section = (pairs[1]).section
-    ) as said
-    group by decision_id
+  ), sampled as materialized (
+    select decision_id from (
+      select model union select (pairs[1]).candidate where exists (select from answered where candidate_id is not null)
+    ) as models (served), random_labels(question, since, until, array[project], served)
+    where uniform
+  ), drawn as materialized (
+    select decision_id from against_draws(question, (pairs[1]).candidate, since, until, array[project], model)
+    where section = (pairs[1]).section
+  ), said as (
+    select p.decision_id, model_answer, candidate_answer, model_probability, candidate_probability,
+      coalesce(own.label_index, (select label_index from labels where p.candidate_id is not null and decision_id = p.candidate_id)) as label_index,
+      p.decision_id in (select decision_id from sampled)
+        or p.candidate_id is not null and p.candidate_id in (select decision_id from sampled) as is_random,
+      p.decision_id in (select decision_id from drawn) as is_drawn
+    from answered p left join labels own using (decision_id)
   ), labelled as (
-    select distinct on (p.decision_id) p.decision_id, p.model_answer, p.candidate_answer, p.model_probability,
-      p.candidate_probability, coalesce(own.label_index, other.label_index) as label_index,
-      coalesce(own.is_random, false) or coalesce(other.is_random, false) as is_random, coalesce(own.is_drawn, false) as is_drawn
-    from answered p
-    left join heard own using (decision_id)
-    left join heard other on other.decision_id = p.candidate_id
-    where own.decision_id is not null or other.decision_id is not null
+    select distinct on (decision_id) decision_id, model_answer, candidate_answer, model_probability, candidate_probability,
+      label_index, is_random, is_drawn
+    from said where label_index is not null or is_random or is_drawn
   )
   -- Where every one is labelled, nobody has chosen which.
   select decision_id, model_answer <> candidate_answer, label_index, model_probability, candidate_probability,

@@ -10,7 +10,8 @@ create type pair as (
   candidate_answer integer,
   model_probability float8,
   candidate_probability float8,
-  failed boolean
+  failed boolean,
+  is_shadow boolean
 );
 comment on type pair is 'One question about one state, put to two models. An answer is null for a refusal or a failure.';
 
@@ -27,7 +28,7 @@ begin atomic
   )
   -- A failed call names no served model, so it goes to the one that answers to the name it asked for.
   select section, case when failed and candidate = candidate_requested then coalesce(served, candidate) else candidate end,
-    decision_id, shadow_id, ts, series_id, model_answer_index, answer_index, model_probability, probability, failed
+    decision_id, shadow_id, ts, series_id, model_answer_index, answer_index, model_probability, probability, failed, true
   from shadowed left join usually using (section, candidate_requested);
 end;
 comment on function shadow_pairs is 'The pairs that shadows made.';
@@ -38,10 +39,14 @@ returns table (state_hash bytea, decision_id uuid, ts timestamptz, series_id big
 language plpgsql stable rows 20000 set search_path = decilog set plan_cache_mode = force_custom_plan
 set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off set max_parallel_workers_per_gather = 0 as $$
 declare
-  most constant integer := 20000;
+  most integer := (
+    select case when sum(h.decisions) > 25000 then 8000 else 25000 end from decision_hours h
+    where h.series_id = any (series_ids) and h.ts > since - interval '1 hour' and h.ts < until
+  );
   moments timestamptz[];
 begin
-  -- The summaries say from which hour on there are enough.
+  -- The summaries say which hours hold enough of them.
+  until := least(until, (select max(h.ts) + interval '1 hour' from decision_hours h where h.series_id = any (series_ids)));
   since := greatest(since, (
     select max(hour) from (
       select h.ts as hour, sum(h.decisions) over (order by h.ts desc) as later from decision_hours h
@@ -53,13 +58,14 @@ begin
     order by d.ts desc limit most
   );
   since := moments[cardinality(moments)];
+  until := moments[1] + interval '1 millisecond';
   return query
   select r.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
   from decision_rows d join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id)
   where d.series_id = any (series_ids) and d.ts >= since and d.ts < until
     and r.ts >= since and r.ts < until and r.ts = any (moments) and r.delivered;
 end $$;
-comment on function latest_states is 'The latest 20,000 delivered decisions of some series, each with the hash of its state.';
+comment on function latest_states is 'Delivered decisions with the hash of their state: all up to 25,000, and beyond that the latest 8,000.';
 
 create or replace function state_pairs(question text, since timestamptz, until timestamptz, projects text[], model text)
 returns setof pair stable
@@ -88,7 +94,7 @@ begin atomic
     order by d.state_hash, a.member_name, a.wording_id, d.seniority, d.decision_id
   )
   select a.section, b.model_served, a.decision_id, b.decision_id, a.ts, a.series_id,
-    a.answer_index, b.answer_index, a.probability, b.probability, false
+    a.answer_index, b.answer_index, a.probability, b.probability, false, false
   from decided a join decided b using (state_hash, member_name, wording_id)
   where a.seniority < b.seniority and a.model_served = coalesce(model, a.model_served)
     and not exists (select from shadow_rows r where r.decision_id = a.decision_id and r.candidate = b.model_served);
@@ -96,7 +102,7 @@ end;
 comment on function state_pairs is 'The pairs that the app made, by asking two models one wording about an equal state.';
 
 create or replace function pairs_of(question text, since timestamptz, until timestamptz, projects text[], model text)
-returns setof pair stable
+returns setof pair stable set jit = off set work_mem = '128MB'
 begin atomic
   select shadow_pairs(question, coalesce(since, '-infinity'), coalesce(until, 'infinity'), projects, model)
   union all
