@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { truthOf } from "../../src/mock/quality.js";
 import { startMock } from "../../src/mock/server.js";
+import { candidateRequest } from "../../src/shadow/translate/request.js";
 import { spawnCli } from "../support/decilog.js";
 
 const COUNT = 4000;
@@ -82,6 +83,22 @@ test("a truth of one's own is the one that is answered", async ({ onTestFinished
   });
   onTestFinished(() => own.close());
   expect(new Set((await decide("exact", 3, own.url)).map(({ choice }) => choice))).toEqual(new Set(["o1"]));
+});
+
+test("a state has the same answer when a shadow has translated it for OpenAI", async () => {
+  const questions = Object.fromEntries(
+    names.slice(0, 20).map((name) => [name, { type: "noul", instructions: "Is it?" }]),
+  );
+  const request = { model: "good", state, questions };
+  const translation = { from: "systemone", to: "openai-decisions", model: "good", positions: [...Array(20).keys()] };
+  const translated = JSON.parse(candidateRequest(JSON.stringify(request), translation).body);
+  const [there, here] = [
+    await post(mock.url, "/v1/decisions", translated),
+    await post(mock.url, "/v1/systemone", request),
+  ];
+  expect(there.answers.map(({ probability }) => probability)).toEqual(
+    Object.values(here.answers).map(({ noul }) => noul),
+  );
 });
 
 test("the command takes accuracies, and shows its bill", async ({ onTestFinished }) => {

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../formats/json.js";
+import { type Json, type JsonObject, member } from "../../formats/json.js";
 import { type Answer, answerer, listAt, objectAt, requestedModel, tokensIn } from "../answers.js";
 import { type MockFormat, type MockQuestion, Refusal } from "../types.js";
 
@@ -10,7 +10,7 @@ export const openai: MockFormat = {
     const { input, prompt_cache_key } = call.body;
     const questions = listAt(call.body.questions, "questions");
     const model = call.settings.model ?? requestedModel(call.body, "gpt-6-luna");
-    const answer = answerer(call, { state: input, model }, 2);
+    const answer = answerer(call, { state: dataIn(input) ?? input, model }, 2);
     const answers = questions.map((question, index) => answerOne(question, `questions[${index}]`, answer));
     // A call that names a cache finds its questions there.
     const cached = prompt_cache_key ? tokensIn(questions) : 0;
@@ -68,4 +68,11 @@ function answerOne(question: Json, field: string, answer: (question: MockQuestio
 
 function pluck(list: Json | undefined, field: string, key: string): Json[] {
   return listAt(list, field).map((item, index) => objectAt(item, `${field}[${index}]`)[key] ?? null);
+}
+
+/** Where the input is one JSON part, that is the state, as systemone would have it. */
+function dataIn(input: Json | undefined): Json | undefined {
+  const only = (list: Json | undefined): Json | undefined =>
+    Array.isArray(list) && list.length === 1 ? list[0] : undefined;
+  return member(only(member(only(input), "content")), "data");
 }
