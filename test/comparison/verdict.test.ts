@@ -42,6 +42,8 @@ test("the disagreements that people passed over count against either claim", asy
 });
 
 test("the number of labels that it asks for is about enough", async () => {
+  expect(await database.column("select labels_to_verdict(10000, 1000, 0, 0, 0, 0, 0.01)")).toEqual([70]);
+  expect(await database.column("select labels_to_verdict(10000, 1000, 100, 100, 0, 0, 0.01) >= 300")).toEqual([true]);
   const [more] = await database.column("select labels_to_verdict(10000, 1000, 13, 7, 0, 0, 0.01)");
   expect(await verdict(10_000, 1000, 13 + 0.65 * more, 7 + 0.35 * more, 0, 0)).not.toBe("needs_labels");
   expect(await verdict(10_000, 1000, 13 + 0.2 * more, 7 + 0.11 * more, 0, 0)).toBe("needs_labels");

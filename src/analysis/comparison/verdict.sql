@@ -51,16 +51,18 @@ create or replace function labels_to_verdict(
 ) returns integer language plpgsql immutable set search_path = decilog as $$
 declare
   more integer;
-  -- One more win and one more loss keep a few lucky labels from promising too much.
-  so_far float8 := wins + losses + ties + gaps + 2;
+  -- Few labels say little about the next, so twenty more are imagined, of which whoever leads wins thirteen.
+  hoped_wins float8 := wins + case when wins >= losses then 13 else 7 end;
+  hoped_losses float8 := wins + losses + 20 - hoped_wins;
+  so_far float8 := hoped_wins + hoped_losses + ties + gaps;
 begin
   foreach more in array '{5,10,20,30,50,70,100,150,200,300,500,700,1000,1500,2000,3000,5000,10000}'::integer[] loop
     if (
       select verdict_of(low, high, margin) <> 'needs_labels'
-      from difference_bounds(pairs, disagreeing, wins + more * (wins + 1) / so_far, losses + more * (losses + 1) / so_far,
+      from difference_bounds(pairs, disagreeing, wins + more * hoped_wins / so_far, losses + more * hoped_losses / so_far,
         ties + more * ties / so_far, gaps + more * gaps / so_far)
     ) then exit; end if;
   end loop;
   return more;
 end $$;
-comment on function labels_to_verdict is 'About how many more labels give a verdict, if they fall as those so far have. At most 10,000.';
+comment on function labels_to_verdict is 'A hopeful estimate of how many more labels give a verdict. At most 10,000.';
