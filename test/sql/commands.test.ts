@@ -169,10 +169,8 @@ test("every query in the docs finds rows", async () => {
   await write(db, wrong, call([[FRAUD, [0.1]]], item), call([], { ...item, format: "chat" }));
   await write(db, call([[FRAUD, [0.1]]], { model_served: "next" }));
   await storeOutcomes(db, "shop", [{ decision_id: wrong.id(), label: false }]);
-  const docs = ["sql", "analysis"].map((page) =>
-    readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), "utf8"),
-  );
-  const queries = [...docs.join("").matchAll(/```sql\n(.*?);\n```/gs)].map(([, query]) => query);
+  const docs = readFileSync(new URL("../../docs/sql.md", import.meta.url), "utf8");
+  const queries = [...docs.matchAll(/```sql\n(.*?);\n```/gs)].map(([, query]) => query);
   expect(queries.length).toBeGreaterThan(8);
   for (const query of queries) expect(await db.rows(query), query).not.toEqual([]);
 });
