@@ -6,7 +6,7 @@ import type { Route } from "./tap.js";
 const HOP_BY_HOP = new Set(["connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"]);
 const KEY_HEADERS = ["x-api-key", "x-goog-api-key"];
 
-export function requestHeadersFor(raw: readonly string[], apiKey: string | undefined): string[] {
+function requestHeadersFor(raw: readonly string[], apiKey: string | undefined): string[] {
   const headers = endToEnd(raw, isForProxy);
   return apiKey === undefined ? headers : withCredential(headers, apiKey);
 }

@@ -1,6 +1,6 @@
 import type { KeptRequest } from "../capture/kept-request.js";
 import type { Upstream } from "../config/types.js";
-import { requestHeadersFor } from "../proxy/headers.js";
+import { outgoing } from "../proxy/headers.js";
 import type { Route } from "../proxy/tap.js";
 import type { CallRecord } from "../record/types.js";
 import { type CandidateRequest, candidateRequest, type ShadowFormat } from "./translate/request.js";
@@ -35,16 +35,10 @@ export function planShadow(
   const request = candidateRequest(app.text, { from, to, model, positions, keepsAllFields: isOwn });
   if (!request) return undefined;
 
-  const apiKey = upstream.apiKey?.projects.has(route.project.name) ? upstream.apiKey.value : undefined;
-  const headers = requestHeadersFor(isOwn ? app.rawHeaders : [], apiKey).filter(
-    (_, at, all) => !NOT_FOR_A_SHADOW.test(all[at - (at % 2)] as string),
-  );
-  return {
-    ...request,
-    of: record,
-    route: { ...route, upstream, path: isOwn ? route.path : upstream.basePath + upstream.decisionPath },
-    headers: [...headers, "Content-Type", "application/json"],
-  };
+  const target = { ...route, upstream, path: isOwn ? route.path : upstream.basePath + upstream.decisionPath };
+  const { path, headers } = outgoing(target, isOwn ? app.rawHeaders : []);
+  const kept = headers.filter((_, at) => !NOT_FOR_A_SHADOW.test(headers[at - (at % 2)] as string));
+  return { ...request, of: record, route: { ...target, path }, headers: [...kept, "Content-Type", "application/json"] };
 }
 
 function isShadowFormat(format: string): format is ShadowFormat {
