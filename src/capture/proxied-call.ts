@@ -37,7 +37,7 @@ const WHOLE: Ending = {};
 export class ProxiedCall implements CallTap {
   private readonly requestId: string;
   private readonly keepers: readonly RequestKeeper[];
-  /** Nobody bills it, so it is not read, and is recorded only if it fails. */
+  /** Nobody bills it, so its request is not read, and it is recorded only if it fails. */
   private readonly isFree: boolean;
   private state = WAITING;
   /** Present while the upload lasts. */
@@ -80,13 +80,14 @@ export class ProxiedCall implements CallTap {
   replyStart(status: number, headers: readonly string[]): Eventually<string[]> {
     this.replyHeaders = headers;
     if (status >= 400) return after(this.finish(failedWith(status, headers)), () => idHeader(this.requestId));
-    if (status >= 300 || this.isFree) {
+    if (status >= 300) {
       this.finish(undefined);
       return [];
     }
     const body = new ReplyBody(this.capture, headers);
     const answering = { name: "answering", body, bytes: 0 } as const;
     this.state = answering;
+    if (this.isFree) return [];
     return after(this.request, (request) => {
       if ("unrecorded" in request) return idHeader(this.requestId);
       const { project, config, maxBodyBytes } = this.call.route;
@@ -163,9 +164,10 @@ export class ProxiedCall implements CallTap {
   ): Hold {
     const [request, requestGap] = "unrecorded" in readRequest ? [undefined, readRequest] : [readRequest];
     const [reply, replyGap] = readReply && "unrecorded" in readReply ? [undefined, readReply] : [readReply];
-    if (reply?.free) return this.release(undefined);
+    const { isFree } = this;
+    if (isFree ? !failure && !reply?.error : reply?.free) return this.release(undefined);
     // A call that only failed has no row in which a gap could be.
-    const gap = interruption ?? (readReply && (requestGap ?? replyGap));
+    const gap = isFree ? undefined : (interruption ?? (readReply && (requestGap ?? replyGap)));
     const { route, requestHeaders } = this.call;
     const { project, upstream } = route;
     const { tags, externalRef, dropped } = metadataIn(requestHeaders, FORMATS[upstream.format].tagHeaderPrefix);
@@ -181,6 +183,7 @@ export class ProxiedCall implements CallTap {
       replyHeaders: this.replyHeaders,
       unread: gap?.unrecorded,
       failure,
+      isFree,
     };
     const record = buildRecord(facts, request ?? { model: requestGap?.model }, reply);
     const event = { ending: endingOf(record), project, record, request, reply, gap, dropped };

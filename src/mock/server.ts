@@ -57,7 +57,8 @@ export async function startMock({ port = 0, host = "127.0.0.1", ...given }: Mock
     } catch (error) {
       const status = error instanceof Refusal ? error.status : 500;
       if (method === "POST") billed.failures++;
-      if (status === 200) return { body: { error: { code: 502, message: messageOf(error) } }, bill: {} };
+      const bill = format?.isFree ? undefined : {};
+      if (status === 200) return { body: { error: { code: 502, message: messageOf(error) } }, bill };
       const body = (format ?? typesafe).errorBody(messageOf(error), status, id);
       return { status, body, headers: status === 429 || status === 503 ? { "retry-after": "1" } : {} };
     }

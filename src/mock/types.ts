@@ -82,6 +82,8 @@ export interface MockFormat {
   /** May throw a `Refusal`. */
   answer(call: MockCall): MockReply;
   errorBody(message: string, status: number, id: string): unknown;
+  /** Not even an error inside a 200 is billed. */
+  isFree?: boolean;
 }
 
 /** A call that the vendor would turn down. */

@@ -31,12 +31,14 @@ export interface CallFacts {
   unread?: UnrecordedReason;
   /** With no reply and no `unread`, the call had no 2xx, and is not on the bill. */
   failure?: { reason: FailureReason; code?: number; retryAfterS?: number };
+  /** Its path is known to be free, so it is not on the bill whatever its reply. */
+  isFree?: boolean;
   receivedAt?: string;
 }
 
 export function buildRecord(facts: CallFacts, request: RequestSummary = {}, reply?: ReplySummary): CallRecord {
   const { upstream, failure } = facts;
-  const isBilled = !failure || reply !== undefined || facts.unread !== undefined;
+  const isBilled = !facts.isFree && (!failure || reply !== undefined || facts.unread !== undefined);
   const kind = isBilled ? kindOf(request, reply) : undefined;
   const format = kind === "chat" ? "chat" : (reply?.format ?? request.format ?? upstream.format);
   const sent = request.model && clipped(request.model, MAX_MODEL_CHARACTERS);

@@ -74,8 +74,9 @@ test.skipIf(!hasPostgres)(
     await rig.start();
 
     const received = [];
-    async function sendAll(faults) {
-      mock.configure({ errorRate: 0, ...faults });
+    /** With a status, every call fails with it: a share would fall on other calls in each run. */
+    async function sendAll(errorStatus) {
+      mock.configure({ errorRate: errorStatus ? 1 : 0, errorStatus });
       const sending = CALLS.map(async ([path, sent, headers]) => {
         const body = Buffer.isBuffer(sent) ? sent : JSON.stringify(sent);
         const reply = await call(rig.decilog.url, path, { body, headers: { ...headers, "x-trimset-tags": "team=a" } });
@@ -92,15 +93,16 @@ test.skipIf(!hasPostgres)(
       mock.configure({ latencyMs: 0 });
     }
 
-    await sendAll({});
+    await sendAll();
     await rig.drained();
-    await sendAll({ errorRate: 0.4, errorStatus: 429 });
+    await sendAll(429);
     relay.refuse();
-    await sendAll({ errorRate: 0.4, errorStatus: 200 });
+    await sendAll(200);
     await leaveEarly();
-    await sendAll({ errorRate: 0.4, errorStatus: 503 });
+    await sendAll();
+    await sendAll(503);
     await killProxy(rig);
-    await sendAll({});
+    await sendAll();
     relay.heal();
     await rig.drained();
 

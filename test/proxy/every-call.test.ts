@@ -111,6 +111,21 @@ describe("a POST that fails has one failure, whose id is in the reply", () => {
   });
 
   test.each([
+    ["in_body", (response) => response.end('{"error":"no such model"}\n')],
+    ["reset", (response) => response.socket.end()],
+  ])("also by %s after the 200 of a free call, which stays off the bill", async (reason, fail) => {
+    const path = rig.on((request, response) => {
+      request.resume();
+      response.writeHead(200, { "Content-Type": "application/x-ndjson" });
+      response.write('{"status":"pulling manifest"}\n', () => fail(response));
+    });
+    const mark = marked();
+    await call(rig.url, `/up${path}/api/pull`, { body: '{"model":"big"}', headers: mark.headers }).catch(() => {});
+    expect(mark.records()).toMatchObject([{ failure_reason: reason }]);
+    expect(mark.records()[0]).not.toHaveProperty("kind");
+  });
+
+  test.each([
     [{ "Retry-After": "7" }, 7],
     [{ "retry-after-ms": "1500" }, 1.5],
     [{ "Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT" }, 0],

@@ -66,6 +66,7 @@ export const messages: MockFormat = {
 export const countTokens: MockFormat = {
   answer: (call) => ({ body: { input_tokens: readChat(call).bill.inputTokens } }),
   errorBody: messages.errorBody,
+  isFree: true,
 };
 
 function plainReply(call: MockCall, body: unknown, bill: Partial<Bill>): MockReply {
