@@ -1,3 +1,4 @@
+import { FORMAT_NAMES, FORMATS } from "../formats/index.js";
 import { isFree, priceFor } from "../pricing/cost.js";
 import { SettingError } from "./schema.js";
 import type { Project, Upstream } from "./types.js";
@@ -10,8 +11,9 @@ export function checkShadows(project: Project, upstreams: ReadonlyMap<string, Up
       new SettingError(["projects", project.name, "shadows", index, field], problem);
     const upstream = upstreams.get(name);
     if (!upstream) throw fault("upstream", `expected one of ${[...upstreams.keys()].join(", ")}`);
-    if (upstream.format !== "systemone" && upstream.format !== "openai-decisions") {
-      throw fault("upstream", `its format is ${upstream.format}, and a shadow needs systemone or openai-decisions`);
+    if (!FORMATS[upstream.format].shadowRoute) {
+      const able = FORMAT_NAMES.filter((format) => FORMATS[format].shadowRoute);
+      throw fault("upstream", `its format is ${upstream.format}, and a shadow needs one of ${able.join(", ")}`);
     }
     if (seen.has(`${name} ${model}`)) throw fault("model", "an earlier shadow has the same upstream and model");
     seen.add(`${name} ${model}`);

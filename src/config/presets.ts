@@ -8,8 +8,6 @@ export interface Preset {
   priceList?: string;
   isLocalRuntime?: boolean;
   appSetting?: string;
-  /** Where it takes systemone, if not at /v1/systemone. */
-  systemonePath?: string;
 }
 
 export const PRESETS = {
@@ -32,12 +30,7 @@ export const PRESETS = {
     appSetting: "ANTHROPIC_BASE_URL={url}",
   },
   gemini: { url: "https://generativelanguage.googleapis.com", format: "gemini", maxBodyMb: 32, priceList: "google" },
-  vercel: {
-    url: "https://ai-gateway.vercel.sh",
-    format: "vercel",
-    maxBodyMb: 32,
-    systemonePath: "/typesafe/v1/systemone",
-  },
+  vercel: { url: "https://ai-gateway.vercel.sh", format: "vercel", maxBodyMb: 32 },
   cloudflare: { url: "https://api.cloudflare.com", format: "cloudflare", maxBodyMb: 32, priceList: "cloudflare" },
 } satisfies Record<string, Preset>;
 

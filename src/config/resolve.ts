@@ -109,7 +109,6 @@ function upstreamOf(name: string, settings: UpstreamSettings, projects: Map<stri
     isLocalRuntime: preset?.isLocalRuntime ?? false,
     isLoopback: isLoopback(hostname),
     appSettingText: inOwnFormat?.appSetting ?? FORMATS[format].appSetting,
-    decisionPath: format === "systemone" ? (preset?.systemonePath ?? "/v1/systemone") : "/v1/decisions",
   };
 }
 

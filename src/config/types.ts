@@ -30,8 +30,6 @@ export interface Upstream {
   isLoopback: boolean;
   /** The app setting that points a client at it, with `{url}` for the proxy's URL for this upstream. */
   appSettingText: string;
-  /** Where it takes decisions in its `format`, after `basePath`. */
-  decisionPath: string;
 }
 
 export interface Project {

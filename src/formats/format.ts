@@ -68,6 +68,8 @@ export interface WireFormat {
   tagHeaderPrefix?: string;
   /** What an app sets to point this format's usual client at the base URL, `{url}`. */
   appSetting: string;
+  /** Where an upstream of this format takes a shadow, and in which format. */
+  shadowRoute?: { path: string; format: string };
   readRequest(body: JsonObject, keysOf: KeysOf): RequestReading | undefined;
   readReply(body: JsonObject, request: RequestContext, keysOf: KeysOf): ReplyReading | undefined;
   /** For a dialect that also takes systemone's requests: whether the reply to one shows that it was this dialect. */

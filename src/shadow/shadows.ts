@@ -9,7 +9,6 @@ import { decodeWhole } from "../formats/body/decode.js";
 import type { ThrottledLog } from "../log.js";
 import type { Instruments } from "../metrics/instruments.js";
 import type { Route } from "../proxy/tap.js";
-import type { CallRecord } from "../record/types.js";
 import type { Database } from "../store/connection/database.js";
 import { Allowances } from "./allowance.js";
 import { Candidate } from "./candidate.js";
@@ -66,7 +65,7 @@ export class Shadows implements Subscriber {
       replied: (call, kept) => {
         this.keptBytes -= bytes;
         if (!call?.record.delivered || call.record.decisions.length === 0) return;
-        const done: Promise<unknown> = this.follow(drawn, call.record, kept, bytes > MAX_BODY_BYTES)
+        const done: Promise<unknown> = this.follow(drawn, call, kept, bytes > MAX_BODY_BYTES)
           .catch((error) => this.warn("shadow", {}, `A shadow could not be made: ${messageOf(error)}`))
           .finally(() => this.following.delete(done));
         this.following.add(done);
@@ -84,15 +83,16 @@ export class Shadows implements Subscriber {
     await nextTurn();
   }
 
-  private async follow(drawn: Shadow[], record: CallRecord, kept: KeptRequest, isTooLarge: boolean): Promise<void> {
+  private async follow(drawn: Shadow[], call: FinishedCall, kept: KeptRequest, isTooLarge: boolean): Promise<void> {
     // The app's reply leaves first.
     await nextTurn();
+    const { record } = call;
     let app: Promise<AppCall | Skip> | undefined;
     const asking = drawn.map(async (shadow) => {
       const candidate = this.candidateOf(shadow, kept.route);
       const positions = candidate.positionsWanted(record);
       if (positions.length === 0) return;
-      app ??= readAppCall(record, kept);
+      app ??= readAppCall(call, kept);
       const read = isTooLarge ? "too_large" : await app;
       const result = typeof read === "string" ? read : await candidate.ask(read, positions);
       this.counts.add(record.project, shadow, positions.length, result);
@@ -111,9 +111,9 @@ export class Shadows implements Subscriber {
   }
 }
 
-async function readAppCall(record: CallRecord, { body, ...kept }: KeptRequest): Promise<AppCall | Skip> {
+async function readAppCall({ record, request }: FinishedCall, { body, ...kept }: KeptRequest): Promise<AppCall | Skip> {
   if (!body) return "busy";
   // The request has been read once already, so only its size can make this fail.
   const bytes = await decodeWhole(body, kept.requestHeaders["content-encoding"], MAX_BODY_BYTES);
-  return bytes ? { ...kept, record, text: new TextDecoder().decode(bytes) } : "too_large";
+  return bytes ? { ...kept, record, format: request?.format, text: new TextDecoder().decode(bytes) } : "too_large";
 }

@@ -62,6 +62,7 @@ async function startProxy(shadowsByProject, databaseUrl) {
       shared: of("systemone"),
       other: of("systemone"),
       throttling: of("systemone"),
+      gateway: of("vercel"),
       foreign: of("openai-decisions", { api_key: "its-own", projects: names }),
     },
     projects: Object.fromEntries(names.map((name) => [name, { shadows: shadowsByProject[name] }])),
@@ -107,6 +108,7 @@ describe("with the database away", () => {
         translated: shadow("gpt", "foreign"),
         keyless: shadow("local", "other", { questions: ["team"] }),
         own: shadow("newer", "app"),
+        gatewayed: shadow("resold", "gateway"),
         sharing: shadow("sibling", "shared"),
         tenth: shadow("tenth", "other", { share: 0.1 }),
         hung: [...shadow("hangs"), ...shadow("beside")],
@@ -148,6 +150,15 @@ describe("with the database away", () => {
     await proxy.sendInTurn("own", 1, { headers: { "idempotency-key": "once" } });
     expect(asked.newer[0]).toMatchObject({ headers: APP_HEADERS, body: { ...ASK, model: "newer" } });
     expect(asked.newer[0].headers).not.toHaveProperty("idempotency-key");
+  });
+
+  test("a gateway is asked on its route for systemone, or on the app's own", async () => {
+    await proxy.sendInTurn("gatewayed", 1);
+    await proxy.sendInTurn("gatewayed", 1, { to: "gateway" });
+    expect(asked.resold.map(({ url }) => url.replace(/^\/case-\d+/, ""))).toEqual([
+      "/typesafe/v1/systemone",
+      "/v1/systemone?key=app-secret",
+    ]);
   });
 
   test("the set share of calls is shadowed", async () => {

@@ -46,6 +46,23 @@ test("all three types go from each format to the other", () => {
   expect(bodyOf({ ...IN_OPENAI, model: "now" }, OPENAI, SYSTEMONE)).toEqual(IN_SYSTEMONE);
 });
 
+test("Gemini gets and gives what is all text, with its own names for a noul's sides", () => {
+  const { team, anger } = IN_SYSTEMONE.questions;
+  const late = (criteria) => ({ type: "noul", instructions: "Is it late?", criteria });
+  const described = { ...team, criteria: { billing: "Payments", other: "The rest" } };
+  const ours = { model: "next", state: "x", questions: { late: late({ true: "By a week" }), described, anger } };
+  const theirs = {
+    model: "next",
+    input: "x",
+    questions: { late: late({ true_description: "By a week" }), described, anger },
+  };
+  expect(bodyOf({ ...ours, questions: { ...ours.questions, team } }, SYSTEMONE, "gemini")).toEqual(theirs);
+  expect(bodyOf(theirs, "gemini", SYSTEMONE)).toEqual(ours);
+  expect(Object.keys(bodyOf(IN_OPENAI, OPENAI, "gemini").questions)).toEqual(["urgent", "anger"]);
+  expect(translate({ ...ours, state: { a: 1 } }, SYSTEMONE, "gemini")).toBeUndefined();
+  expect(translate({ ...theirs, input: [{ type: "image", data: "aGk=" }] }, "gemini", SYSTEMONE)).toBeUndefined();
+});
+
 test("a state keeps its long integers and its order, and options keep theirs", () => {
   const state = '{"z": 12345678901234567890, "2": 1.0, "1": "\\"},[\\\\"}';
   const request = `{"state": ${state}, "questions": {"q": {"type": "choice", "instructions": "?", "criteria": {"9": null, "1": null}}}}`;

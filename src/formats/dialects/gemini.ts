@@ -6,6 +6,7 @@ import { readQuestions, systemone } from "./systemone.js";
 export const gemini: WireFormat = {
   idHeaders: ["x-request-id"],
   appSetting: "GOOGLE_GEMINI_BASE_URL={url}",
+  shadowRoute: { path: "/v1beta/decisions", format: "gemini" },
 
   readRequest({ model, input, state, questions }, keysOf) {
     if (input === undefined || state !== undefined || !isObject(questions)) return undefined;

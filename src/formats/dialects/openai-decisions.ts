@@ -6,6 +6,7 @@ import { choiceQuestion, noulQuestion, otherQuestion, scoreQuestion } from "./qu
 export const openaiDecisions: WireFormat = {
   idHeaders: ["x-request-id"],
   appSetting: "OPENAI_BASE_URL={url}/v1",
+  shadowRoute: { path: "/v1/decisions", format: "openai-decisions" },
 
   readRequest({ model, input, questions }) {
     if (!Array.isArray(questions) || questions.length === 0) return undefined;

@@ -16,6 +16,7 @@ import {
 export const systemone: WireFormat = {
   idHeaders: ["x-typesafe-request-id", "x-generation-id", "x-request-id"],
   appSetting: "TYPESAFE_BASE_URL={url}",
+  shadowRoute: { path: "/v1/systemone", format: "systemone" },
 
   readRequest({ model, state, questions, images, assets, messages }, keysOf) {
     if (questions != null && !isObject(questions)) return undefined;

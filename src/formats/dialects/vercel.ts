@@ -6,6 +6,7 @@ import { readQuestions, systemone } from "./systemone.js";
 export const vercel: WireFormat = {
   idHeaders: ["x-vercel-id", "x-request-id"],
   appSetting: 'createGateway({ baseURL: "{url}/v4/ai" })',
+  shadowRoute: { path: "/typesafe/v1/systemone", format: "systemone" },
 
   readRequest({ model, state, stateParts, questions }, keysOf) {
     if (!isObject(questions) || (stateParts === undefined && !Object.values(questions).some(isBoolean)))

@@ -1,15 +1,26 @@
-import { arrayOf, isAbsent, itemsOf, membersOf, objectOf } from "./raw-json.js";
+import { type Dialect, systemone } from "./dialect.js";
+import { stateOf, systemoneQuestion } from "./from-openai.js";
+import { gemini } from "./gemini.js";
+import { arrayOf, isAbsent, isString, itemsOf, membersOf, objectOf } from "./raw-json.js";
 import { inputOf, openaiQuestion } from "./to-openai.js";
-import { stateOf, systemoneQuestion } from "./to-systemone.js";
 
-const IMAGE_FIELDS = ["images", "assets"];
 const IMAGE = /<image:[\da-f]{32}>|"data:[^,"]{0,128};base64,/i;
 
-export type ShadowFormat = "systemone" | "openai-decisions";
+const DIALECTS: Record<string, Dialect | undefined> = {
+  systemone,
+  gemini,
+  "openai-decisions": {
+    stateFields: ["input"],
+    listsQuestions: true,
+    toSystemone: { state: stateOf, question: systemoneQuestion },
+    fromSystemone: { state: inputOf, question: openaiQuestion },
+  },
+};
 
 export interface Translation {
-  from: ShadowFormat;
-  to: ShadowFormat;
+  /** The names of two formats. */
+  from: string;
+  to: string;
   model: string;
   /** The questions wanted, by their position in the app's request. */
   positions: number[];
@@ -23,49 +34,50 @@ export interface CandidateRequest {
   asked: number[];
 }
 
-type Members = Map<string, string | undefined>;
+type Members = Map<string, string>;
 
 /** The app's request as the candidate takes it, without the questions that cannot be put to it exactly. */
 export function candidateRequest(appBody: string, translation: Translation): CandidateRequest | undefined {
-  const { from, to, model, positions, keepsAllFields } = translation;
+  const { model, positions, keepsAllFields } = translation;
+  const [from, to] = [DIALECTS[translation.from], DIALECTS[translation.to]];
+  if (!from || !to || (from !== to && IMAGE.test(appBody))) return undefined;
   const request = membersOf(appBody.trim());
-  const subject = from === to ? sameSubject(request, from, keepsAllFields) : translatedSubject(request, to, appBody);
+  const subject =
+    from === to
+      ? new Map([...request].filter(([key]) => keepsAllFields || from.stateFields.includes(key)))
+      : translatedState(request, from, to);
   const listed = questionsOf(request, from);
   const questions = positions.flatMap((position) => {
-    const [name, question] = listed[position] ?? [];
-    if (name === undefined || question === undefined) return [];
-    const json =
-      from === to ? question : to === "systemone" ? systemoneQuestion(question) : openaiQuestion(name, question);
+    const [name = "", question] = listed[position] ?? [];
+    const json = question && (from === to ? question : translatedQuestion(question, name, from, to));
     return json ? [{ position, name, json }] : [];
   });
   if (!subject || questions.length === 0) return undefined;
 
-  const written =
-    to === "systemone"
-      ? objectOf(questions.map(({ name, json }) => [name, json]))
-      : arrayOf(questions.map(({ json }) => json));
+  const written = to.listsQuestions
+    ? arrayOf(questions.map(({ json }) => json))
+    : objectOf(questions.map(({ name, json }) => [name, json]));
   subject.set("model", JSON.stringify(model)).set("questions", written);
   return { body: objectOf(subject), asked: questions.map(({ position }) => position) };
 }
 
-/** Each under a name of its own, which OpenAI's format does not ask for. */
-function questionsOf(request: Map<string, string>, format: ShadowFormat): [name: string, json: string][] {
-  if (format === "systemone") return [...membersOf(request.get("questions"))];
+/** Each under a name of its own, which a list of questions need not give. */
+function questionsOf(request: Members, { listsQuestions }: Dialect): [name: string, json: string][] {
+  if (!listsQuestions) return [...membersOf(request.get("questions"))];
   const questions = itemsOf(request.get("questions"));
-  const names = questions.map((json, position): string => JSON.parse(json)?.name ?? `question_${position}`);
-  const areDistinct = new Set(names).size === names.length;
-  return questions.map((json, position) => [areDistinct ? String(names[position]) : `question_${position}`, json]);
+  const names = questions.map((json) => membersOf(json).get("name"));
+  const areNamed = names.every(isString) && new Set(names).size === names.length;
+  return questions.map((json, at) => [areNamed ? JSON.parse(names[at] as string) : `question_${at}`, json]);
 }
 
-function sameSubject(request: Map<string, string>, format: ShadowFormat, keepsAllFields: boolean): Members {
-  const needed = format === "systemone" ? ["state", ...IMAGE_FIELDS] : ["input"];
-  return new Map([...request].filter(([key]) => keepsAllFields || needed.includes(key)));
+function translatedState(request: Members, from: Dialect, to: Dialect): Members | undefined {
+  const [state, ...images] = from.stateFields.map((field) => request.get(field));
+  const hasImages = !images.every((json) => isAbsent(json) || /^(\[\s*\]|\{\s*\})$/.test(json));
+  const json = hasImages ? undefined : to.fromSystemone.state(from.toSystemone.state(state));
+  return json === undefined ? undefined : new Map([[to.stateFields[0], json]]);
 }
 
-function translatedSubject(request: Map<string, string>, to: ShadowFormat, appBody: string): Members | undefined {
-  const isEmpty = (json: string | undefined): boolean => isAbsent(json) || /^(\[\s*\]|\{\s*\})$/.test(json);
-  if (IMAGE.test(appBody) || !IMAGE_FIELDS.every((field) => isEmpty(request.get(field)))) return undefined;
-  const [key, json] =
-    to === "systemone" ? ["state", stateOf(request.get("input"))] : ["input", inputOf(request.get("state"))];
-  return json === undefined ? undefined : new Map([[key, json]]);
+function translatedQuestion(json: string, name: string, from: Dialect, to: Dialect): string | undefined {
+  const inSystemone = from.toSystemone.question(json);
+  return inSystemone && to.fromSystemone.question(inSystemone, name);
 }

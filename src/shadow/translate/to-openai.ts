@@ -11,7 +11,7 @@ export function inputOf(state: string | undefined): string | undefined {
   return content && arrayOf([fields({ role: '"user"', content })]);
 }
 
-export function openaiQuestion(name: string, systemone: string): string | undefined {
+export function openaiQuestion(systemone: string, name: string): string | undefined {
   const question = membersOf(systemone);
   const [wording, criteria] = [question.get("instructions"), question.get("criteria")];
   const instructions = isString(wording) ? wording : asJsonPart(wording);
