@@ -11,7 +11,7 @@ const STEPS = `${PERIOD}, step => $__interval_ms * interval '1 millisecond'`;
 const QUESTION = fromHex("question");
 const OF_MODEL = `${QUESTION}, ${PERIOD}, model => nullif(${fromHex("model")}, '')`;
 const OF_WORDING = `question_id = ${quoted("wording")}`;
-const COMPARISONS = `decilog.compare(${QUESTION}, ${PERIOD})`;
+const COMPARISONS = `decilog.compare(${QUESTION}, ${PERIOD}, latest_only => true)`;
 
 const MODEL = "coalesce(model_served, 'unknown')";
 const GAPS = `sum(unpriced_calls) as "Unpriced calls", sum(unread_calls) as "Unread calls"`;

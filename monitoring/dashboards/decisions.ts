@@ -113,7 +113,7 @@ export function decisionsDashboard(): Dashboard {
         .overrideByRegexp("/^(Automated|Error)/", inUnit("percentunit")),
     )
 
-    .withRow(new RowBuilder("Candidates for the chosen question"))
+    .withRow(new RowBuilder("Candidates for the chosen question, from shadows and the latest equal states"))
     .withPanel(
       kit
         .table("Whether to switch", query(sql.VERDICTS))

@@ -204,6 +204,15 @@ describe("decisions on an equal state", () => {
     });
     expect(found.summary).toContain("unknown for want of a price");
   });
+
+  test("pair when old states are replayed, however much came between, unless only the latest are wanted", async () => {
+    const states = (model, from, count, at) =>
+      Array.from({ length: count }, (_, index) => decided(model, `state ${from + index}`, 0.9, at + index));
+    await write(database, states("old", 0, 25_010, 0), states("new", 0, 30, 30_000), states("new", 25_000, 10, 40_000));
+    expect(await compare(database)).toMatchObject([{ pairs: 40 }]);
+    expect(await compare(database, { against: "new", latest_only: true })).toMatchObject([{ pairs: 10 }]);
+    expect(await compare(database, { against: "old" })).toEqual([]);
+  });
 });
 
 describe("decilog compare", () => {

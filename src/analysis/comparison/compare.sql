@@ -1,6 +1,6 @@
 create or replace function compare(
   question text, since timestamptz default null, until timestamptz default null, projects text[] default null,
-  margin float8 default 0.01, max_error float8 default 0.05
+  margin float8 default 0.01, max_error float8 default 0.05, against text default null, latest_only boolean default false
 ) returns table (
   summary text, project text, question_name text, question_id text, model text, candidate text, pairs bigint, agreement float8,
   verdict text, difference_low float8, difference_high float8, labels bigint, candidate_right bigint, model_right bigint,
@@ -23,7 +23,7 @@ begin
       select p.section, p.candidate, array_agg(p) as paired, max(p.ts) as last_pair,
         count(p.model_answer = p.candidate_answer) as answered,
         count(*) filter (where p.model_answer <> p.candidate_answer) as disagreeing
-      from pairs_of(question, since, until, projects, null) p group by 1, 2
+      from pairs_of(question, since, until, projects, null, against, latest_only) p group by 1, 2
     ) c
     join (
       select distinct q.section, q.project, q.question_name, q.question_id, q.model_served from question_series(question, projects) q

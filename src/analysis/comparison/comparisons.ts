@@ -15,6 +15,7 @@ export async function readComparisons(database: Database, scope: ComparisonScope
   const { margin = DEFAULTS.margin, max_error = DEFAULTS.max_error } = scope;
   const rows = await database.transaction((tx) => statistic(tx, "compare", { ...scope, margin, max_error }), {
     readOnly: true,
+    timeoutMs: scope.latest_only ? undefined : 0,
   });
   return rows.map((row) => ({ ...row, margin, max_error }));
 }

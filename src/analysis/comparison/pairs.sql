@@ -33,46 +33,55 @@ begin atomic
 end;
 comment on function shadow_pairs is 'The pairs that shadows made.';
 
--- An index on state_hash would cost every call, so only so many decisions are read.
-create or replace function latest_states(series_ids bigint[], since timestamptz, until timestamptz)
-returns table (state_hash bytea, decision_id uuid, ts timestamptz, series_id bigint, answer_index integer, probability float8)
-language plpgsql stable rows 20000 set search_path = decilog set plan_cache_mode = force_custom_plan
-set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off set max_parallel_workers_per_gather = 0 as $$
+create or replace function latest_moments(series_ids bigint[], since timestamptz, until timestamptz) returns timestamptz[]
+language plpgsql stable set search_path = decilog set plan_cache_mode = force_custom_plan set enable_seqscan = off as $$
 declare
-  most integer := (
-    select case when sum(h.decisions) > 25000 then 8000 else 25000 end from decision_hours h
-    where h.series_id = any (series_ids) and h.ts > since - interval '1 hour' and h.ts < until
-  );
-  moments timestamptz[];
+  total bigint;
 begin
+  select sum(decisions), least(until, max(ts) + interval '1 hour') into total, until from decision_hours
+  where series_id = any (series_ids) and ts > since - interval '1 hour' and ts < until;
   -- The summaries say which hours hold enough of them.
-  until := least(until, (select max(h.ts) + interval '1 hour' from decision_hours h where h.series_id = any (series_ids)));
   since := greatest(since, (
     select max(hour) from (
-      select h.ts as hour, sum(h.decisions) over (order by h.ts desc) as later from decision_hours h
-      where h.series_id = any (series_ids) and h.ts <= until - interval '1 hour'
-    ) as hours where later >= most
+      select ts as hour, sum(decisions) over (order by ts desc) as later from decision_hours
+      where series_id = any (series_ids) and ts <= until - interval '1 hour'
+    ) as hours where total > 25000 and later >= 8000
   ));
-  moments := array(
-    select d.ts from decision_rows d where d.series_id = any (series_ids) and d.ts >= since and d.ts < until
-    order by d.ts desc limit most
+  return array(
+    select ts from decision_rows where series_id = any (series_ids) and ts >= since and ts < until
+    order by ts desc limit case when total > 25000 then 8000 end
   );
-  since := moments[cardinality(moments)];
-  until := moments[1] + interval '1 millisecond';
+end $$;
+comment on function latest_moments is 'The times of some decisions, latest first: all up to 25,000, and beyond that the latest 8,000.';
+
+-- An index on state_hash would cost every call, so each decision is read.
+create or replace function decided_states(series_ids bigint[], since timestamptz, until timestamptz, latest_only boolean)
+returns table (state_hash bytea, decision_id uuid, ts timestamptz, series_id bigint, answer_index integer, probability float8)
+language plpgsql stable rows 20000 set search_path = decilog set plan_cache_mode = force_custom_plan
+set enable_nestloop = off set enable_mergejoin = off set max_parallel_workers_per_gather = 0 as $$
+declare
+  moments timestamptz[] := case when latest_only then latest_moments(series_ids, since, until) end;
+begin
+  if latest_only then
+    since := moments[cardinality(moments)];
+    until := moments[1] + interval '1 millisecond';
+  end if;
   return query
   select r.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
   from decision_rows d join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id)
   where d.series_id = any (series_ids) and d.ts >= since and d.ts < until
-    and r.ts >= since and r.ts < until and r.ts = any (moments) and r.delivered;
+    and r.ts >= since and r.ts < until and (not latest_only or r.ts = any (moments)) and r.delivered;
 end $$;
-comment on function latest_states is 'Delivered decisions with the hash of their state: all up to 25,000, and beyond that the latest 8,000.';
+comment on function decided_states is 'Delivered decisions with the hash of their state.';
 
-create or replace function state_pairs(question text, since timestamptz, until timestamptz, projects text[], model text)
-returns setof pair stable
+create or replace function state_pairs(
+  question text, since timestamptz, until timestamptz, projects text[], model text, against text, latest_only boolean
+) returns setof pair stable
 begin atomic
   with asked as materialized (
     select series_id, section, project, member_name, wording_id, model_served,
-      min(model_served) over wording <> max(model_served) over wording as is_shared
+      min(model_served) over wording <> max(model_served) over wording
+        and bool_or(model_served = coalesce(against, model_served)) over wording as is_shared
     from question_series(question, projects) where model_served is not null
     window wording as (partition by project, member_name, wording_id)
   ), models as (
@@ -81,16 +90,16 @@ begin atomic
       rank() over (order by (select min(first_seen) from model_sightings m
         where (m.project, m.model_served) = (a.project, a.model_served)), model_served) as seniority
     from asked a where is_shared group by 1, 2
-  ), latest as materialized (
+  ), states as materialized (
     select m.seniority, m.model_served, d.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
-    from models m cross join latest_states(m.series_ids, since, until) d
+    from models m cross join decided_states(m.series_ids, since, until, latest_only) d
   ), decided as materialized (
     -- A state counts once, by its first decision, which keeps its label when the state comes again.
     select distinct on (d.state_hash, a.member_name, a.wording_id, d.seniority)
       d.state_hash, coalesce(a.member_name, '') as member_name, a.wording_id, d.seniority, d.model_served, a.section,
       d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
-    from latest d join asked a using (series_id)
-    where d.state_hash in (select state_hash from latest group by 1 having min(seniority) < max(seniority))
+    from states d join asked a using (series_id)
+    where d.state_hash in (select state_hash from states group by 1 having min(seniority) < max(seniority))
     order by d.state_hash, a.member_name, a.wording_id, d.seniority, d.decision_id
   )
   select a.section, b.model_served, a.decision_id, b.decision_id, a.ts, a.series_id,
@@ -101,21 +110,25 @@ begin atomic
 end;
 comment on function state_pairs is 'The pairs that the app made, by asking two models one wording about an equal state.';
 
-create or replace function pairs_of(question text, since timestamptz, until timestamptz, projects text[], model text)
-returns setof pair stable set jit = off set work_mem = '128MB'
+create or replace function pairs_of(
+  question text, since timestamptz, until timestamptz, projects text[], model text, against text, latest_only boolean
+) returns setof pair stable set jit = off set work_mem = '128MB'
 begin atomic
-  select shadow_pairs(question, coalesce(since, '-infinity'), coalesce(until, 'infinity'), projects, model)
-  union all
-  select state_pairs(question, coalesce(since, '-infinity'), coalesce(until, 'infinity'), projects, model);
+  select found from (
+    select shadow_pairs(question, coalesce(since, '-infinity'), coalesce(until, 'infinity'), projects, model)
+    union all
+    select state_pairs(question, coalesce(since, '-infinity'), coalesce(until, 'infinity'), projects, model, against, latest_only)
+  ) as pairs (found)
+  where against is null or (found).candidate = against;
 end;
-comment on function pairs_of is 'Every pair of a question.';
+comment on function pairs_of is 'The pairs of a question, with one candidate or with any.';
 
 create or replace function disagreements(
   question text, candidate text, projects text[] default null, model text default null,
   since timestamptz default null, until timestamptz default null
 ) returns table (decision_id uuid, ts timestamptz, series_id bigint) stable
 begin atomic
-  select distinct p.decision_id, p.ts, p.series_id from pairs_of(question, since, until, projects, model) p
-  where p.candidate = disagreements.candidate and p.model_answer <> p.candidate_answer;
+  select distinct p.decision_id, p.ts, p.series_id from pairs_of(question, since, until, projects, model, candidate, false) p
+  where p.model_answer <> p.candidate_answer;
 end;
 comment on function disagreements is 'The decisions to which a candidate gave another answer.';

@@ -6,6 +6,10 @@ export interface ComparisonScope extends Period {
   margin?: number;
   /** The limit at which each model's share automated is given. */
   max_error?: number;
+  /** Only this candidate. */
+  against?: string;
+  /** Keeps a page quick, by seeking equal states only among a busy model's latest decisions. */
+  latest_only?: boolean;
 }
 
 /** One model's own figures. Those from `accuracy` on need random labels. */

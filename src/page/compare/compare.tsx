@@ -39,6 +39,7 @@ export async function compareView(request: PageRequest, inPath: string): Promise
     question,
     projects: [project],
     since: period.since,
+    latest_only: true,
     ...settings,
   });
   return {
@@ -69,6 +70,10 @@ export async function compareView(request: PageRequest, inPath: string): Promise
             has them all.
           </p>
         )}
+        <p class="note">
+          Shadows are all counted. For equal states, this page searches only the latest 8,000 decisions of a model that
+          has over 25,000 in the period. <code>decilog compare</code> searches them all.
+        </p>
       </>
     ),
   };

@@ -101,9 +101,8 @@ async function standingOf(
   { recommendation: advice }: Progress,
 ): Promise<Standing | undefined> {
   if (!against) return advice && { summary: advice.summary, more: advice.verdict === "found" ? 0 : advice.more_labels };
-  const comparison = (await readComparisons(database, { question, projects, since })).find(
-    ({ question_id, model, candidate }) =>
-      question_id === section.question_id && model === section.model_served && candidate === against,
+  const comparison = (await readComparisons(database, { question, projects, since, against })).find(
+    ({ question_id, model }) => question_id === section.question_id && model === section.model_served,
   );
   return (
     comparison && {
