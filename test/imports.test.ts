@@ -56,7 +56,7 @@ test.each(["formats", "record"])("%s touches no socket, file, database or metric
 });
 
 test("the proxy starts to listen without the libraries of the database and the admin port", () => {
-  const loaded = new Set([join("src", "cli", "main.ts"), join("src", "service", "run.ts")]);
+  const loaded = new Set(["cli/main.ts", "cli/serve.ts", "service/run.ts"].map((file) => join("src", file)));
   for (const file of loaded) {
     if (!file.startsWith("src")) continue;
     for (const [, target] of readFileSync(file, "utf8").matchAll(
@@ -66,5 +66,7 @@ test("the proxy starts to listen without the libraries of the database and the a
     }
   }
   expect(loaded).toContain("undici");
-  expect([...loaded].filter((name) => /^(drizzle|postgres|hono|@hono|@electric|@pydantic)/.test(name))).toEqual([]);
+  expect([...loaded].filter((name) => /^(drizzle|postgres|hono|@hono|@electric|@pydantic|luxon)/.test(name))).toEqual(
+    [],
+  );
 });

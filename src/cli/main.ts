@@ -2,28 +2,30 @@
 import { Command } from "commander";
 import { UserError } from "../errors.js";
 import { VERSION } from "../version.js";
-import { checkCommand } from "./check.js";
-import { compareCommand } from "./compare/command.js";
-import { costCommand } from "./cost.js";
-import { deleteCommand } from "./delete.js";
-import { demoCommand } from "./demo.js";
-import { exportCommand } from "./export.js";
-import { importCommand } from "./import/command.js";
-import { initCommand } from "./init.js";
-import { keysCommand } from "./keys.js";
-import { migrateCommand } from "./migrate.js";
-import { mockCommand } from "./mock.js";
-import { moveCommand } from "./move.js";
-import { outcomesCommand } from "./outcomes/command.js";
-import { reportCommand } from "./report/command.js";
-import { repriceCommand } from "./reprice.js";
-import { sampleCommand } from "./sample.js";
-import { serveCommand } from "./serve.js";
-import { setAsideCommand } from "./set-aside.js";
-import { sqlCommand } from "./sql.js";
-import { tailCommand } from "./tail.js";
 
-// Each command imports its machinery inside its action, so none pays for another's start-up.
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  serve: async () => (await import("./serve.js")).serveCommand(),
+  init: async () => (await import("./init.js")).initCommand(),
+  check: async () => (await import("./check.js")).checkCommand(),
+  keys: async () => (await import("./keys.js")).keysCommand(),
+  sql: async () => (await import("./sql.js")).sqlCommand(),
+  tail: async () => (await import("./tail.js")).tailCommand(),
+  migrate: async () => (await import("./migrate.js")).migrateCommand(),
+  move: async () => (await import("./move.js")).moveCommand(),
+  "set-aside": async () => (await import("./set-aside.js")).setAsideCommand(),
+  report: async () => (await import("./report/command.js")).reportCommand(),
+  sample: async () => (await import("./sample.js")).sampleCommand(),
+  compare: async () => (await import("./compare/command.js")).compareCommand(),
+  cost: async () => (await import("./cost.js")).costCommand(),
+  reprice: async () => (await import("./reprice.js")).repriceCommand(),
+  delete: async () => (await import("./delete.js")).deleteCommand(),
+  export: async () => (await import("./export.js")).exportCommand(),
+  import: async () => (await import("./import/command.js")).importCommand(),
+  outcomes: async () => (await import("./outcomes/command.js")).outcomesCommand(),
+  mock: async () => (await import("./mock.js")).mockCommand(),
+  demo: async () => (await import("./demo.js")).demoCommand(),
+};
+
 const program = new Command("decilog")
   .description("Records every answer of a decision model in Postgres, with cost and latency.")
   .version(VERSION)
@@ -31,29 +33,10 @@ const program = new Command("decilog")
   .option("--data-dir <folder>", "spool, secret and embedded database (default: $DECILOG_DATA_DIR)")
   .option("--database-url <url>", "Postgres to use (default: $DATABASE_URL, else embedded)");
 
-const commands = [
-  serveCommand(),
-  initCommand(),
-  checkCommand(),
-  keysCommand(),
-  sqlCommand(),
-  tailCommand(),
-  migrateCommand(),
-  moveCommand(),
-  setAsideCommand(),
-  reportCommand(),
-  sampleCommand(),
-  compareCommand(),
-  costCommand(),
-  repriceCommand(),
-  deleteCommand(),
-  exportCommand(),
-  importCommand(),
-  outcomesCommand(),
-  mockCommand(),
-  demoCommand(),
-];
-for (const command of commands) {
+// So that no command pays for another's start-up. The help, and a mistyped name, need them all.
+const named = Object.entries(COMMANDS).find(([name]) => name === process.argv[2]);
+const loaders = named ? [named[1]] : Object.values(COMMANDS);
+for (const command of await Promise.all(loaders.map((load) => load()))) {
   program.addCommand(command);
   for (const each of [command, ...command.commands]) each.configureHelp({ showGlobalOptions: true });
 }
