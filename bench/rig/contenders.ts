@@ -1,5 +1,5 @@
 // What is timed. Each has a port, a process, and a way to address a shape to the upstream.
-import { rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hashKey } from "../../src/access/keys.js";
@@ -109,9 +109,10 @@ export async function startRecording(upstream, cluster, { keyed = false, project
     count,
     expectedRows: 0,
     requests: (shape) => requestsOf(shape, `/${shape.upstream}`, keyed ? { "X-Trimset-Key": KEY } : {}),
+    /** By the folder, since a scrape of the metrics would be counted as the calls' CPU. */
     async drained() {
-      do await sleep(150);
-      while ((await metric("spool_bytes")) > 0);
+      do await sleep(100);
+      while (readdirSync(join(proxy.dataDir, "spool")).length > 0);
     },
     /** A row is a decision, or the request of a call that asks for none. */
     storedRows: () =>

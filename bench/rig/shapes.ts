@@ -1,6 +1,7 @@
 // The calls that the benchmarks send. `#` stands for the call's number, so no two have the same state.
 import { execFileSync } from "node:child_process";
 import { gzipSync } from "node:zlib";
+import { seeded } from "../../test/sql/calls.js";
 
 export const NUMBER = "#".repeat(12);
 const KIB = 1024;
@@ -22,48 +23,74 @@ const THREE = {
 };
 const USAGE = { input_tokens: 212, output_tokens: 9 };
 
-/** Two-decimal probabilities that sum to 1 and differ by `variant`. */
-function spread(count, variant) {
-  const top = 40 + ((variant * 37) % 60);
-  return range(count).map((index) => [top, 100 - top][(index + variant) % count] / 100 || 0);
+/** Probabilities that sum to 1, most of it on a few answers, rounded as a vendor rounds them. */
+function spread(count, random, decimals = 2) {
+  const weights = range(count).map(() => random() ** (2 * count));
+  const total = weights.reduce((a, b) => a + b);
+  const steps = weights.map((weight) => Math.floor((weight / total) * 10 ** decimals));
+  steps[weights.indexOf(Math.max(...weights))] += 10 ** decimals - steps.reduce((a, b) => a + b);
+  return steps.map((step) => step / 10 ** decimals);
 }
-const keysOf = ({ criteria, type }) => (type === "score" ? range(criteria.length) : Object.keys(criteria));
-const distribution = (keys, variant) => byName(keys, (_, index) => spread(keys.length, variant)[index]);
 
-function systemone(questions, state = STATE) {
-  const answer = (question, variant) =>
-    question.type === "noul"
-      ? { type: "noul", noul: spread(2, variant)[0] }
-      : { type: question.type, confidence: 0.5, probabilities: distribution(keysOf(question), variant) };
+function shuffled(items, random) {
+  const keyed = items.map((item) => [random(), item]);
+  return keyed.sort(([a], [b]) => a - b).map(([, item]) => item);
+}
+
+function distribution(keys, random, { decimals, anyOrder } = {}) {
+  const pairs = spread(keys.length, random, decimals).map((probability, index) => [keys[index], probability]);
+  return Object.fromEntries(anyOrder ? shuffled(pairs, random) : pairs);
+}
+
+/** `vendor` may give its `decimals`, and say that it lists an answer's probabilities in `anyOrder`. */
+function systemone(questions, state = STATE, vendor = {}) {
+  const answer = ({ type, criteria }, random) => {
+    if (type === "noul") return { type, noul: Number(random().toFixed(vendor.decimals ?? 2)) };
+    const keys = type === "score" ? range(criteria.length) : Object.keys(criteria);
+    const probabilities = distribution(keys, random, vendor);
+    const best = keys.reduce((a, b) => (probabilities[b] > probabilities[a] ? b : a));
+    return { type, [type]: best, confidence: probabilities[best], probabilities };
+  };
   return {
     upstream: "systemone",
     path: "/v1/systemone",
     rows: Object.keys(questions).length,
     body: () =>
       JSON.stringify({ model: "jev-latest", state: typeof state === "function" ? state() : state, questions }),
-    reply: (variant) => ({
+    reply: (random) => ({
       model: "jev-1.14.0",
-      answers: byName(Object.keys(questions), (name) => answer(questions[name], variant)),
-      usage: USAGE,
+      answers: byName(Object.keys(questions), (name) => answer(questions[name], random)),
+      usage: { ...USAGE, input_tokens: USAGE.input_tokens + Math.floor(random() * 100) },
     }),
   };
 }
 
 const three = systemone(THREE);
-const nouls = (count) =>
-  systemone(
-    byName(
-      range(count).map((n) => `rule_${n}`),
-      (name) => ({ type: "noul", instructions: `Does the ticket break ${name} of the handbook?` }),
-    ),
-  );
-const options = (names) =>
-  systemone({ pick: { type: "choice", instructions: "Which?", criteria: byName(names, (name) => `About ${name}`) } });
+const rule = (name) => ({ type: "noul", instructions: `Does the ticket break ${name} of the handbook?` });
+const numbered = (prefix, count) => range(count).map((n) => prefix + n);
+const nouls = (count, vendor) => systemone(byName(numbered("rule_", count), rule), STATE, vendor);
+const options = (count, vendor) => {
+  const criteria = byName(numbered("topic-", count), (name) => `About ${name}`);
+  return systemone({ pick: { type: "choice", instructions: "Which?", criteria } }, STATE, vendor);
+};
 const prose = (bytes) => () => ({ ...STATE, thread: `${STATE.message} Größe "42"\n`.repeat(bytes / 122) });
 const records = (bytes) => () => ({
   ...STATE,
   lines: range(Math.floor(bytes / 52)).map((n) => ({ sku: `item-${n}`, price: n / 4, shipped: true })),
 });
+/** Records as an export gives them: members that come and go, nesting, dates, accents and long decimals. */
+const mixedRecords = (bytes) => () => {
+  const random = seeded(1);
+  const event = (id) => ({
+    id,
+    at: new Date(1.7e12 + random() * 1e10).toISOString(),
+    ...(random() < 0.5 && { note: STATE.message.slice(0, random() * 80) }),
+    ...(random() < 0.3 && { customer: { name: "Zoë Müller", tier: Math.floor(random() * 4), email: null } }),
+    score: random(),
+    labels: numbered("label-", Math.floor(random() * 3)),
+  });
+  return { ...STATE, events: range(Math.floor(bytes / 140)).map(event) };
+};
 const CHAT = { model: "big", messages: [{ role: "user", content: `${STATE.ticket}: ${STATE.message}` }] };
 const CHAT_USAGE = { prompt_tokens: 212, completion_tokens: 9, total_tokens: 221 };
 const part = (disposition, text) => `--edge\r\nContent-Disposition: form-data; ${disposition}\r\n\r\n${text}\r\n`;
@@ -95,10 +122,10 @@ export const SHAPES = {
           },
         ],
       }),
-    reply: (variant) => {
-      const listed = (values) => values.map((value, index) => ({ value, probability: spread(3, variant)[index] }));
+    reply: (random) => {
+      const listed = (values) => spread(3, random).map((probability, index) => ({ value: values[index], probability }));
       const answers = [
-        { type: "predicate", name: "refund", probability: spread(2, variant)[0] },
+        { type: "predicate", name: "refund", probability: spread(2, random)[0] },
         { type: "choice", name: "team", probabilities: listed(Object.keys(TEAMS)) },
         { type: "score", name: "mood", probabilities: listed(range(3)) },
       ];
@@ -118,12 +145,12 @@ export const SHAPES = {
           mood: { kind: "scale", prompt: THREE.mood.instructions, levels: LEVELS },
         },
       }),
-    reply: (variant) => ({
+    reply: (random) => ({
       model: "iryx-1",
       results: {
-        refund: { kind: "check", value: spread(2, variant)[0] },
-        team: { kind: "pick", spectrum: distribution(Object.keys(TEAMS), variant) },
-        mood: { kind: "scale", spectrum: distribution(LEVELS, variant) },
+        refund: { kind: "check", value: spread(2, random)[0] },
+        team: { kind: "pick", spectrum: distribution(Object.keys(TEAMS), random) },
+        mood: { kind: "scale", spectrum: distribution(LEVELS, random) },
       },
       usage: { decisions: 3 },
     }),
@@ -133,7 +160,7 @@ export const SHAPES = {
     upstream: "reax",
     body: () =>
       `{"schema":"reax.request.v2","caller":"shop","request":${three.body()},"signature":"${"ab".repeat(64)}"}`,
-    reply: (variant) => ({ result: { ...three.reply(variant), model_revision: "r1" }, signature: "cd".repeat(64) }),
+    reply: (random) => ({ result: { ...three.reply(random), model_revision: "r1" }, signature: "cd".repeat(64) }),
   },
   chat: {
     upstream: "chat",
@@ -155,8 +182,14 @@ export const SHAPES = {
   "1 question": nouls(1),
   "40 questions": nouls(40),
   "400 questions": nouls(400),
-  "25 options": options(range(25).map((n) => `topic-${n}`)),
-  "255 options": options(range(255).map((n) => `topic-${n}`)),
+  "400 questions to four decimals": nouls(400, { decimals: 4 }),
+  "400 questions and a user": {
+    ...nouls(400),
+    body: () => nouls(400).body().replace(/}$/, `,"user":"${NUMBER}"}`),
+  },
+  "25 options": options(25),
+  "255 options": options(255),
+  "255 options in any order": options(255, { anyOrder: true }),
   "new questions each call": systemone(
     byName(Object.keys(THREE), (name) => ({ ...THREE[name], instructions: `${THREE[name].instructions} ${NUMBER}` })),
   ),
@@ -168,6 +201,7 @@ export const SHAPES = {
   "10 KiB state": systemone(THREE, prose(10 * KIB)),
   "100 KiB state": systemone(THREE, prose(100 * KIB)),
   "100 KiB of records": systemone(THREE, records(100 * KIB)),
+  "100 KiB of mixed records": systemone(THREE, mixedRecords(100 * KIB)),
   "800 KiB state": { ...systemone(THREE, prose(800 * KIB)), connections: 4 },
   "800 KiB of records": { ...systemone(THREE, records(800 * KIB)), connections: 4 },
   "800 KiB of Japanese": {

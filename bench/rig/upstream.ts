@@ -1,15 +1,18 @@
-// An upstream that answers each shape from a few prepared replies, so that it takes little of the machine.
+// An upstream that answers each shape from prepared replies, so that it takes little of the machine.
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
+import { seeded } from "../../test/sql/calls.js";
 import { prefixOf, SHAPES } from "./shapes.js";
 
-const VARIANTS = 16;
+/** Each has probabilities of its own. */
+const VARIANTS = 509;
+const random = seeded(1);
 const prepared = new Map(Object.values(SHAPES).map((shape) => [prefixOf(shape), { shape, replies: [] }]));
 let calls = 0;
 
 function answer({ shape, replies }, response) {
   const variant = calls++ % (shape.variants ?? VARIANTS);
-  replies[variant] ??= (shape.encodeReply ?? Buffer.from)(JSON.stringify(shape.reply(variant)));
+  replies[variant] ??= (shape.encodeReply ?? Buffer.from)(JSON.stringify(shape.reply(random)));
   const body = replies[variant];
   const headers = { "Content-Type": "application/json", "X-Request-Id": `req_${randomUUID().slice(0, 23)}` };
   response.writeHead(200, { ...headers, ...shape.replyHeaders, "Content-Length": body.length }).end(body);

@@ -17,7 +17,7 @@ const ROUTES = [
     shape.rows,
     {
       path: "/v1/exchanges",
-      body: `{"format":"systemone","request":${shape.body()},"response":${JSON.stringify(shape.reply(1))}}`,
+      body: `{"format":"systemone","request":${shape.body()},"response":${JSON.stringify(shape.reply(Math.random))}}`,
     },
   ],
   [
