@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../errors.js";
 import type { MockOptions } from "../mock/server.js";
+import { parseShare } from "../share.js";
 
 const DAY_MS = 86_400_000;
 
@@ -18,7 +19,7 @@ export function mockCommand(): Command {
     .option("--model <name>", "the served model (default: what the vendor would answer with)")
     .option("--latency-ms <ms>", "wait before each answer", integerIn(0, DAY_MS))
     .option("--event-gap-ms <ms>", "wait between the events of a chat stream", integerIn(0, DAY_MS))
-    .option("--error-rate <share>", "share of calls that fail, from 0 to 1", share)
+    .option("--error-rate <share>", "share of calls that fail, such as 0.05", share)
     .option(
       "--error-status <code>",
       "status of those failures; 200 puts the error inside a 200 (default: 500)",
@@ -45,8 +46,7 @@ function integerIn(least: number, most: number): (text: string) => number {
 }
 
 function share(text: string): number {
-  if (text.trim() && Number(text) >= 0 && Number(text) <= 1) return Number(text);
-  throw new InvalidArgumentError("Expected a number from 0 to 1, such as 0.05.");
+  return parseShare(text);
 }
 
 function errorStatus(text: string): number {

@@ -1,5 +1,6 @@
 import type { ByAnswer } from "../../config/types.js";
 import { UserError } from "../../errors.js";
+import { parseShare } from "../../share.js";
 
 export interface Costs {
   /** Of a wrong automatic answer, by the answer given. */
@@ -58,12 +59,7 @@ function byAnswer(pairs: [string, string][], read: (value: string) => number): R
 }
 
 function errorRate(text: string): number {
-  const percent = text.trim().endsWith("%");
-  const digits = text.trim().replace(/%$/, "").trim();
-  // Rounded, so that 0.7% is 0.007 in the gate's block.
-  const share = NUMBER.test(digits) ? Number((Number(digits) / (percent ? 100 : 1)).toPrecision(12)) : 0;
-  if (!(share >= 1e-6 && share < 1)) throw new UserError("Write a share between 0 and 1, as 0.02 or 2%.");
-  return share;
+  return parseShare(text, (share) => share >= 1e-6 && share < 1);
 }
 
 function amount(text: string): number {

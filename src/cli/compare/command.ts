@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { UserError } from "../../errors.js";
+import { parseShare } from "../../share.js";
 import { dateOrderOption, fromOption, timeZoneOption, toOption } from "../date-options.js";
 import { terminalSafe } from "../output/text.js";
 import { type PeriodFlags, periodIn } from "../period.js";
@@ -32,9 +32,7 @@ export function compareCommand(): Command {
 }
 
 function share(text: string): number {
-  const value = text.endsWith("%") ? Number(text.slice(0, -1)) / 100 : Number(text || Number.NaN);
-  if (!(value >= 0 && value < 1)) throw new UserError(`"${terminalSafe(text)}" is no share; write one as 0.02 or 2%`);
-  return value;
+  return parseShare(text, (value) => value < 1);
 }
 
 async function compareAction(question: string, flags: Flags, command: Command): Promise<void> {
