@@ -16,6 +16,10 @@ export class ApiError extends Error {
   }
 }
 
+export function invalidRequest(message: string): ApiError {
+  return new ApiError(400, "invalid_request", message);
+}
+
 /** Gives an app its replies to errors and to unknown routes. */
 export function answerErrors<E extends Env>(app: Hono<E>, { proxyUrl, log }: { proxyUrl: string; log: Log }): Hono<E> {
   const message = `no such route on the admin port; calls to a model go to the proxy port, ${proxyUrl}`;

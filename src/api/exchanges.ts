@@ -5,7 +5,7 @@ import { recordExchange } from "../capture/posted-exchange.js";
 import { DEFAULT_MAX_BODY_BYTES } from "../config/resolve.js";
 import type { Unrecorded } from "../formats/unrecorded.js";
 import { type AdminEnv, requireScope } from "./auth.js";
-import { ApiError } from "./errors.js";
+import { ApiError, invalidRequest } from "./errors.js";
 import type { ExchangeIds } from "./replies.js";
 
 export function exchangesRoutes(capture: Capture): Hono<AdminEnv & { Bindings: HttpBindings }> {
@@ -44,5 +44,5 @@ function refusal({ unrecorded, cause }: Unrecorded, project: string): Error {
   if (unrecorded === "too_large")
     return new ApiError(413, "body_too_large", `${cause} (projects.${project}.proxy_max_body_mb)`);
   if (unrecorded === "memory") return new ApiError(503, "busy", cause);
-  return unrecorded === "internal" ? new Error(cause) : new ApiError(400, "invalid_request", cause);
+  return unrecorded === "internal" ? new Error(cause) : invalidRequest(cause);
 }

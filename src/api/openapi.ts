@@ -1,12 +1,15 @@
 import * as z from "zod";
-import { MAX_OUTCOMES, outcomeSchema, outcomesStoredSchema } from "../analysis/outcomes/read-outcome.js";
+import { batchOf, outcomeSchema, outcomesStoredSchema } from "../analysis/outcomes/read-outcome.js";
 import { sampleReply, sampleRequest } from "../analysis/samples/request.js";
+import type { Scope } from "../config/types.js";
 import { exchangeSchema } from "../record/exchange.js";
 import { VERSION } from "../version.js";
 import { errorBody, exchangeIds, health } from "./replies.js";
 
+/** The schemas that check each request and give each reply its type. */
 const SHAPES = {
   Outcome: outcomeSchema,
+  Outcomes: z.union([outcomeSchema, batchOf(outcomeSchema)]),
   OutcomesStored: outcomesStoredSchema,
   SampleRequest: sampleRequest,
   Sample: sampleReply,
@@ -15,119 +18,111 @@ const SHAPES = {
   Health: health,
   Error: errorBody,
 };
+type Shape = keyof typeof SHAPES;
+type Replies = Record<number, [description: string, body?: Shape]>;
 
-/** What `toJSONSchema` cannot give: a refinement, and the example of a schema that transforms its input. */
-const ADDITIONS: Record<string, object> = {
-  Outcome: {
-    description: "The true label of a decision. It may arrive before the decision does.",
-    anyOf: [{ required: ["decision_id"] }, { required: ["external_ref", "question"] }],
-    examples: [{ external_ref: "rf-1001", question: "fraud", label: false }],
+interface Route {
+  operationId: string;
+  summary: string;
+  /** Absent for a route that is open to all. */
+  scope?: Scope;
+  /** Absent for a GET. */
+  body?: Shape;
+  replies: Replies;
+}
+
+const DATABASE_DOWN: Replies = { 503: ["The database is down. Retry-After says how long to wait.", "Error"] };
+const BAD_BODY: Replies = {
+  400: ["The body is not as described. The message names the field.", "Error"],
+  413: ["The body is too large.", "Error"],
+};
+const NO_ACCESS: Replies = {
+  401: ["decilog has keys, and this is not one of them.", "Error"],
+  403: ["The key lacks the scope or, with no keys, the Host or Origin is foreign.", "Error"],
+};
+
+const ROUTES: Record<string, Route> = {
+  "/v1/outcomes": {
+    operationId: "storeOutcomes",
+    summary: "Store true labels",
+    scope: "write",
+    body: "Outcomes",
+    replies: {
+      200: ["All are committed.", "OutcomesStored"],
+      207: ["Some were rejected; the rest are committed.", "OutcomesStored"],
+      ...DATABASE_DOWN,
+    },
+  },
+  "/v1/samples": {
+    operationId: "drawSample",
+    summary: "Draw decisions at random for people to label",
+    scope: "write",
+    body: "SampleRequest",
+    replies: {
+      200: ["The decisions to label.", "Sample"],
+      404: ["There is no such question.", "Error"],
+      ...DATABASE_DOWN,
+    },
+  },
+  "/v1/exchanges": {
+    operationId: "recordExchange",
+    summary: "Record a call that the proxy did not see",
+    scope: "write",
+    body: "Exchange",
+    replies: {
+      202: ["It is in the spool.", "ExchangeIds"],
+      503: ["The spool is full or failing, or memory is used up. Retry-After says how long to wait.", "Error"],
+    },
+  },
+  "/metrics": {
+    operationId: "metrics",
+    summary: "Prometheus metrics",
+    scope: "metrics",
+    replies: { 200: ["The text format."] },
+  },
+  "/healthz": { operationId: "health", summary: "Liveness", replies: { 200: ["The process lives.", "Health"] } },
+  "/readyz": {
+    operationId: "readiness",
+    summary: "Readiness, whatever the state of the database and the spool",
+    replies: { 200: ["It takes calls.", "Health"], 503: ["It is starting or shutting down.", "Health"] },
   },
 };
 
-const shape = (name: keyof typeof SHAPES): object => ({ $ref: `#/components/schemas/${name}` });
-const json = (description: string, schema: object): object => ({
-  description,
-  content: { "application/json": { schema } },
-});
-const failure = (description: string): object => json(description, shape("Error"));
+const uri = (shape: string): string => `#/components/schemas/${shape}`;
 
-const ACCESS_FAILURES = {
-  401: failure("decilog has keys, and this is not one of them."),
-  403: failure("The key lacks the scope or, with no keys, the Host or Origin is foreign."),
-};
+function contentOf(shape: Shape | undefined): object {
+  return shape
+    ? { "application/json": { schema: { $ref: uri(shape) } } }
+    : { "text/plain": { schema: { type: "string" } } };
+}
 
-function write(operationId: string, summary: string, body: object, responses: object, whenBusy: string): object {
-  const retryAfter = { description: "Seconds to wait.", schema: { type: "integer" } };
+function pathItemOf({ operationId, summary, scope, body, replies }: Route): object {
+  const all = Object.entries({ ...replies, ...(body && BAD_BODY), ...(scope && NO_ACCESS) });
+  const responses = all.map(([status, [description, shape]]) => [status, { description, content: contentOf(shape) }]);
   return {
-    post: {
+    [body ? "post" : "get"]: {
       operationId,
-      summary: `${summary} (scope write)`,
-      requestBody: { required: true, content: { "application/json": { schema: body } } },
-      responses: {
-        ...responses,
-        400: failure("The body is not as described. The message names the field."),
-        ...ACCESS_FAILURES,
-        413: failure("The body is too large."),
-        503: { ...failure(whenBusy), headers: { "Retry-After": retryAfter } },
-      },
+      summary: scope ? `${summary} (scope ${scope})` : summary,
+      // The empty entry stands for a decilog with no keys.
+      security: scope ? [{ bearer: [] }, { basic: [] }, {}] : [],
+      requestBody: body && { required: true, content: contentOf(body) },
+      responses: Object.fromEntries(responses),
     },
   };
 }
 
-const OUTCOME_BATCH = {
-  type: "object",
-  required: ["outcomes"],
-  properties: { outcomes: { type: "array", maxItems: MAX_OUTCOMES, items: shape("Outcome") } },
-};
+const registry = z.registry<{ id: string }>();
+for (const [id, shape] of Object.entries(SHAPES)) registry.add(shape, { id });
+const { schemas } = z.toJSONSchema(registry, { io: "input", uri });
+// zod also makes each `uri` an `$id`, which JSON Schema does not allow to be a fragment.
+for (const schema of Object.values(schemas)) delete schema.$id;
 
 export const openApiDocument = {
   openapi: "3.1.0",
   info: { title: "decilog admin API", version: VERSION, license: { name: "MIT", identifier: "MIT" } },
-  // The empty entry stands for a decilog with no keys.
-  security: [{ bearer: [] }, { basic: [] }, {}],
-  paths: {
-    "/v1/outcomes": write(
-      "storeOutcomes",
-      "Store true labels",
-      { oneOf: [shape("Outcome"), OUTCOME_BATCH] },
-      {
-        200: json("All are committed.", shape("OutcomesStored")),
-        207: json("Some were rejected; the rest are committed.", shape("OutcomesStored")),
-      },
-      "The database is down.",
-    ),
-    "/v1/samples": write(
-      "drawSample",
-      "Draw decisions at random for people to label",
-      shape("SampleRequest"),
-      { 200: json("The decisions to label.", shape("Sample")), 404: failure("There is no such question.") },
-      "The database is down.",
-    ),
-    "/v1/exchanges": write(
-      "recordExchange",
-      "Record a call that the proxy did not see",
-      shape("Exchange"),
-      { 202: json("It is in the spool.", shape("ExchangeIds")) },
-      "The spool is full or failing, or memory for bodies is used up.",
-    ),
-    "/metrics": {
-      get: {
-        operationId: "metrics",
-        summary: "Prometheus metrics (scope metrics)",
-        responses: {
-          200: { description: "The text format.", content: { "text/plain": { schema: { type: "string" } } } },
-          ...ACCESS_FAILURES,
-        },
-      },
-    },
-    "/healthz": {
-      get: {
-        operationId: "health",
-        summary: "Liveness",
-        security: [],
-        responses: { 200: json("The process lives.", shape("Health")) },
-      },
-    },
-    "/readyz": {
-      get: {
-        operationId: "readiness",
-        summary: "Readiness, whatever the state of the database and the spool",
-        security: [],
-        responses: {
-          200: json("It takes calls.", shape("Health")),
-          503: json("It is starting or shutting down.", shape("Health")),
-        },
-      },
-    },
-  },
+  paths: Object.fromEntries(Object.entries(ROUTES).map(([path, route]) => [path, pathItemOf(route)])),
   components: {
-    schemas: Object.fromEntries(
-      Object.entries(SHAPES).map(([name, schema]) => [
-        name,
-        { ...z.toJSONSchema(schema, { io: "input" }), ...ADDITIONS[name] },
-      ]),
-    ),
+    schemas,
     securitySchemes: {
       bearer: { type: "http", scheme: "bearer" },
       basic: { type: "http", scheme: "basic", description: "Any user name, with the key as the password." },

@@ -59,7 +59,16 @@ export const outcomeSchema = z
     ({ decision_id, external_ref, question }) => decision_id || (external_ref && typeof question === "string"),
     "an outcome needs a decision_id, or an external_ref with a question",
   )
-  .meta({ examples: [{ external_ref: "rf-1001", question: "fraud", label: false }] });
+  .meta({
+    description: "The true label of a decision. It may arrive before the decision does.",
+    anyOf: [{ required: ["decision_id"] }, { required: ["external_ref", "question"] }],
+    examples: [{ external_ref: "rf-1001", question: "fraud", label: false }],
+  });
+
+export function batchOf<Item extends z.ZodType>(outcome: Item): z.ZodObject<{ outcomes: z.ZodArray<Item> }> {
+  const outcomes = z.array(outcome, "must be an array").max(MAX_OUTCOMES, `may hold at most ${MAX_OUTCOMES} at a time`);
+  return z.object({ outcomes });
+}
 
 export const outcomesStoredSchema = z.object({
   stored: z.int(),
