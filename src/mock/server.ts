@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../errors.js";
 import { typesafe } from "./formats/systemone.js";
-import { seededRandom } from "./random.js";
+import { luckOfCalls } from "./random.js";
 import { readBody, readBytes } from "./read-body.js";
 import { formatAt, sideRoute } from "./routes.js";
 import { type Bill, type MockFormat, type MockReply, type MockSettings, Refusal } from "./types.js";
@@ -32,7 +32,7 @@ export interface Mock {
 /** A stand-in for every upstream. It shares no reader with the proxy, so that tests can hold one against the other. */
 export async function startMock({ port = 0, host = "127.0.0.1", ...given }: MockOptions = {}): Promise<Mock> {
   let settings = { ...DEFAULTS, ...given };
-  const random = seededRandom(settings.seed);
+  const luckOf = luckOfCalls(settings.seed);
   const { publicKey, privateKey: signingKey } = generateKeyPairSync("ed25519");
   const billed: Bill = { calls: 0, failures: 0, decisions: 0, inputTokens: 0, outputTokens: 0, usd: 0 };
 
@@ -50,9 +50,10 @@ export async function startMock({ port = 0, host = "127.0.0.1", ...given }: Mock
       if (!format) throw new Refusal(404, `The mock has no route ${method} ${path}`);
       const body = await readBody(bytes, headers);
       format = formatAt(path, body) ?? format;
-      const call = { path, headers, bytes, body, id, settings, signingKey, chance: random };
-      if (call.settings.latencyMs > 0) await sleep(call.settings.latencyMs);
-      if (random() < call.settings.errorRate) throw new Refusal(call.settings.errorStatus, "The mock was set to fail");
+      const call = { path, headers, bytes, body, id, settings, signingKey, chance: luckOf([path, body]) };
+      const { latencyMs, errorRate, errorStatus } = settings;
+      if (latencyMs > 0) await sleep(latencyMs);
+      if (errorRate > 0 && call.chance() < errorRate) throw new Refusal(errorStatus, "The mock was set to fail");
       return format.answer(call);
     } catch (error) {
       const status = error instanceof Refusal ? error.status : 500;

@@ -58,7 +58,7 @@ export interface MockCall {
   id: string;
   settings: MockSettings;
   signingKey: KeyObject;
-  /** The next of the mock's own random numbers. */
+  /** The next of this call's random numbers. */
   chance(): number;
 }
 

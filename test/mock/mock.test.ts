@@ -72,6 +72,20 @@ test("about the set share of calls fail, and only the others are billed", async 
   expect(mock.bill()).toMatchObject({ calls: 100 - failed.length, decisions: 3 * (100 - failed.length) });
 });
 
+test("the same calls fail in whatever order they arrive", async ({ onTestFinished }) => {
+  const states = Array.from({ length: 30 }, (_, index) => `ticket ${index}`);
+  async function failedAmong(order) {
+    const own = await startMock({ errorRate: 0.5 });
+    onTestFinished(() => own.close());
+    const send = (state) => fetch(`${own.url}/v1/systemone`, { method: "POST", body: JSON.stringify({ state }) });
+    const replies = await Promise.all(order.map(send));
+    return order.filter((_, index) => !replies[index].ok).sort();
+  }
+  const failed = await failedAmong(states);
+  expect(Math.abs(failed.length - 15)).toBeLessThan(8);
+  expect(await failedAmong(states.toReversed())).toEqual(failed);
+});
+
 test("it waits as long as it is told", async () => {
   mock.configure({ latencyMs: 100 });
   const start = performance.now();
@@ -108,5 +122,5 @@ test("the command prints its address and obeys its flags", async ({ onTestFinish
 test("the command names a port in use and a bad share in one line", async () => {
   const taken = await runCli(["mock", "--port", new URL(mock.url).port]);
   expect(taken).toMatchObject({ code: 1, stderr: expect.stringMatching(/^decilog: .*EADDRINUSE.*--port\n$/) });
-  expect((await runCli(["mock", "--error-rate", "5%"])).stderr).toContain("from 0 to 1");
+  expect((await runCli(["mock", "--error-rate", "5"])).stderr).toContain("between 0 and 1");
 });
