@@ -37,7 +37,7 @@ export class History {
   ) {}
 
   invent(fromAgeMs: number, toAgeMs: number): this {
-    for (let ageMs = fromAgeMs; ageMs > toAgeMs; ageMs -= this.gapAfter(this.now - ageMs)) {
+    for (let ageMs = fromAgeMs; ageMs > toAgeMs; ageMs -= this.gapAfter(ageMs)) {
       const call = this.inventor.call(ageMs);
       const isInBurst = ageMs < BURST.fromAgeMs && ageMs > BURST.toAgeMs && call.desk.upstream === "hosted";
       if (isInBurst && this.inventor.random() < BURST.share) this.addFailure(call, this.now - ageMs);
@@ -109,9 +109,9 @@ export class History {
     };
   }
 
-  /** Arrivals are random, and thickest in the afternoon. */
-  private gapAfter(at: number): number {
-    const bustle = 1 + 0.5 * Math.cos((2 * Math.PI * (at / HOUR_MS - 14)) / 24);
+  /** Arrivals are random, with a daily wave. It ignores the clock, so that every run tells the same story. */
+  private gapAfter(ageMs: number): number {
+    const bustle = 1 + 0.5 * Math.cos((2 * Math.PI * ageMs) / (24 * HOUR_MS));
     return Math.ceil((-Math.log(this.inventor.random()) * HOUR_MS) / (CALLS_PER_HOUR * bustle));
   }
 }
