@@ -4,6 +4,7 @@ create table question_names (
   project text not null,
   question_name text not null,
   family text,
+  first_asked timestamptz,
   wordings integer not null default 0,
   is_dynamic boolean not null default false,
   is_fleeting boolean not null default false,
@@ -12,14 +13,16 @@ create table question_names (
   is_stale boolean not null default false,
   primary key (question_name, project)
 );
-create index on question_names (family, project) where family is not null;
+create index on question_names (family, project, has_kin, first_asked) where family is not null;
+create index on question_names (family, project) where in_dynamic_family;
 create index on question_names (family, project) where is_dynamic or is_fleeting and wordings >= 3;
 create index on question_names (question_name) where is_fleeting;
 create index on question_names (question_name) where is_stale;
 comment on table question_names is 'What is known of each name that decides whether its wordings are pooled.';
 comment on column question_names.family is 'The name with * for each number: the only family that it could belong to.';
-comment on column question_names.wordings is 'How many it has had. The count stops once the name is dynamic.';
-comment on column question_names.is_dynamic is 'It has had more than 20 wordings within a week.';
+comment on column question_names.first_asked is 'As in series.';
+comment on column question_names.wordings is 'How many it has had outside closed pools. The count stops while the name is dynamic.';
+comment on column question_names.is_dynamic is 'It has had more than 20 wordings within a week, and has not settled since.';
 comment on column question_names.is_fleeting is 'It has a number, and its wordings are hardly ever asked again.';
 comment on column question_names.has_kin is 'Another name differs from it only by numbers, and so does a wording of each.';
 comment on column question_names.is_stale is 'Its series may be in the wrong pools. True only within a transaction.';
@@ -33,13 +36,17 @@ create table pools (
   is_dynamic boolean not null,
   type text not null,
   model_alias text not null,
-  model_served text
+  model_served text,
+  checked_at timestamptz,
+  closed_at timestamptz
 );
 create index on pools (family, project);
 comment on table pools is 'Series that are shown as one: the wordings of a dynamic question, or one version of a family.';
 comment on column pools.question_name is 'The name, or for a family the name with * for each number that varies.';
 comment on column pools.family is 'As in question_names. Null if the pool holds one name.';
 comment on column pools.question_id is 'p_ and 32 hex digits. It stands where a wording''s id would.';
+comment on column pools.checked_at is 'The hour of the decisions at which it was last asked whether its question has settled.';
+comment on column pools.closed_at is 'When its dynamic question settled. A wording that is asked after this leaves the pool.';
 
 create table pool_hours (
   ts timestamptz not null,

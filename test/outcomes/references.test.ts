@@ -31,6 +31,18 @@ test("a ticket's next message does not take its label", async () => {
   expect(await labels()).toEqual(["true", "false"]);
 });
 
+test("the same label counts again for a ticket's next message, unless a file is loaded twice", async () => {
+  await write(db, message(0));
+  await send(label(true));
+  // As if the label had come between the two messages.
+  await db.run(`update outcomes set observed_at = '${at(5)}'; update labels set observed_at = '${at(5)}'`);
+  await write(db, message(10));
+  expect(await storeOutcomes(db, "shop", [label(true)], { repeatsSince: "infinity" })).toMatchObject({ duplicates: 1 });
+  expect(await labels()).toEqual(["true", null]);
+  expect(await send(label(true), label(true))).toMatchObject({ stored: 1, duplicates: 1 });
+  expect(await labels()).toEqual(["true", "true"]);
+});
+
 test("a label that overtook its decision moves to it, and uncovers the label before", async () => {
   await write(db, message(0));
   await send(label(true, 5), label(false, 15));

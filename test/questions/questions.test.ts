@@ -68,6 +68,54 @@ test("each dynamic question's new wordings go to its own pool, in its own projec
   await expectPoolsRight();
 });
 
+test.each([1, 1000])("a question that has kept its wording for a week is plain again (%i a batch)", async (size) => {
+  const send = async (calls) => {
+    for (let first = 0; first < calls.length; first += size) await write(db, calls.slice(first, first + size));
+  };
+  const asked = (text, daysAgo) =>
+    ask([noul("urgent", text), noul("item_0", `${text} 0`), noul("item_1", `${text} 1`)], { at: now - daysAgo * DAY });
+  await send([...upTo(25).map((index) => asked(word(index), 30)), ...[29, 26, 23].map((day) => asked("Fixed", day))]);
+  expect(await sections()).toEqual(["item_* p 56", "urgent p 28"]);
+
+  await send([asked("Fixed", 21), asked("Reworded", 20)]);
+  expect(await sections("urgent")).toEqual(size === 1 ? ["urgent p 25", "urgent q 1", "urgent q 4"] : ["urgent p 30"]);
+  await send([asked("Fixed", 12), asked("Reworded", 12), asked(word(3), 12)]);
+  expect(await sections("urgent")).toEqual(["urgent p 24", "urgent q 2", "urgent q 2", "urgent q 5"]);
+  expect(await sections("item_*")).toEqual(["item_* p 10", "item_* p 4", "item_* p 4", "item_* p 48"]);
+  expect(await sections("item_1")).toEqual(["item_1 p 24", "item_1 q 2", "item_1 q 2", "item_1 q 5"]);
+  await expectPoolsRight();
+
+  await send(upTo(21).map((index) => asked(word(100 + index), 2)));
+  expect(await sections()).toEqual(["item_* p 108", "urgent p 54"]);
+  await expectPoolsRight();
+});
+
+test("a dynamic question stays so through a quiet month, and while it goes round many wordings", async () => {
+  for (const day of [40, 30, 20, 10]) {
+    const asked = (name, index) => ask([noul(name, word(index))], { at: now - day * DAY });
+    await write(
+      db,
+      upTo(day === 40 ? 25 : 1).map((index) => asked("quiet", 100 * day + index)),
+      upTo(25).map((index) => asked("round", index)),
+    );
+  }
+  expect(await sections()).toEqual(["quiet p 28", "round p 100"]);
+});
+
+test("names that hold an id are one family, once call after call has brought new ones", async () => {
+  const search = (index) =>
+    ask([noul(`doc_${9000 + index}`, word(index)), noul("doc_1", "Is the index page relevant?")], {
+      at: now - HOUR + index,
+    });
+  await write(db, upTo(100).map(search));
+  expect(await sections()).toHaveLength(101);
+  await write(db, search(100));
+  await write(db, search(101));
+  expect(await sections()).toEqual(["doc_* p 204"]);
+  expect(await sections("doc_9003")).toEqual(["doc_9003 p 1"]);
+  await expectPoolsRight();
+});
+
 test("many wordings over many weeks are versions", async () => {
   await write(
     db,

@@ -55,7 +55,7 @@ async function seriesCondition(read: Read, { project, question }: ExportFilter):
   const projects = project === undefined ? sql`null` : sql`array[${project}::text]`;
   const [series] = await read((tx) =>
     tx.execute<{ ids: string }>(
-      sql`select array(select series_id from series_matching(${projects}, ${question ?? null}, null))::text as ids`,
+      sql`select array(select series_id from question_series(${question ?? null}, ${projects}))::text as ids`,
     ),
   );
   return sql`series_id = any (${series?.ids}::bigint[])`;

@@ -83,7 +83,7 @@ export class Follower {
           select decision_id
           from decisions_of_calls(array(select unnest(request_ids) from arrivals where arrival > ${this.#arrival} and arrival <= ${last}))
           where (${this.#question}::text is null and ${this.#projects} is null)
-            or series_id in (select series_id from series_matching(${this.#projects}, ${this.#question}, null))
+            or series_id in (select series_id from question_series(${this.#question}, ${this.#projects}))
         ))
         order by decision_id`),
     );

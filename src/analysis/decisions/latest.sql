@@ -85,7 +85,7 @@ declare
 begin
   with_tags := nullif(with_tags, '{}');
   if num_nonnulls(question, model, projects) > 0 then
-    of_series := (select range_agg(int8range(series_id, series_id + 1)) from series_matching(projects, question, model));
+    of_series := (select range_agg(int8range(series_id, series_id + 1)) from question_series(question, projects, model));
     if of_series is null then return; end if;
   end if;
   while cardinality(ids) < max_rows loop

@@ -32,7 +32,7 @@ begin
 end $$;
 comment on function decision_outcomes is 'The outcomes that name a decision or its reference: the one that counts, and why each other does not.';
 
-create or replace function labelled_questions(of_project text, sent jsonb)
+create or replace function labelled_questions(of_project text, sent json)
 returns table (places integer[], matched boolean, definition jsonb)
 language plpgsql stable set search_path = decilog set jit = off set work_mem = '64MB' set plan_cache_mode = force_generic_plan
 set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off as $$

@@ -18,15 +18,15 @@ export async function labelledQuestions(
   project: string,
   outcomes: Record<string, unknown>[],
 ): Promise<LabelledQuestion[]> {
-  const targets = outcomes.map((fields) => {
+  const targets = outcomes.map((fields, index) => {
     const outcome = readOutcome({ ...fields, label: true });
-    return typeof outcome === "string" ? {} : outcome;
+    return typeof outcome === "string" ? { index } : { ...outcome, index };
   });
   const groups = await database.transaction(
     (tx) =>
       tx.execute<{ places: number[]; matched: boolean; definition: Definition | null }>(sql`
         select to_json(places) as places, matched, definition
-        from labelled_questions(${project}, ${JSON.stringify(targets)}::jsonb)`),
+        from labelled_questions(${project}, ${JSON.stringify(targets)}::json)`),
     { readOnly: true },
   );
   const found = new Array<LabelledQuestion>(outcomes.length);

@@ -1,7 +1,7 @@
 import type { Config } from "../../config/types.js";
 import { type Database, DatabaseUnavailable } from "../../store/connection/database.js";
 import { MAX_OUTCOMES, type StoredOutcomes } from "./read-outcome.js";
-import { storeOutcomeLists } from "./store-outcomes.js";
+import { storeEach, summaryOf } from "./store-outcomes.js";
 
 interface Waiting {
   sent: unknown[];
@@ -34,10 +34,10 @@ export function createOutcomeQueue(
 
   async function store(project: string, group: Waiting[], behind: Waiting[]): Promise<void> {
     try {
-      const lists = group.map(({ sent }) => sent);
-      const options = { hidesWording: currentConfig().projects.get(project)?.hidesWording };
-      const replies = await storeOutcomeLists(database, project, lists, options);
-      for (const [place, reply] of replies.entries()) group[place]?.resolve(reply);
+      const all = group.flatMap(({ sent }) => sent);
+      const hidesWording = currentConfig().projects.get(project)?.hidesWording;
+      const verdicts = await storeEach(database, project, all, { hidesWording });
+      for (const { sent, resolve } of group) resolve(summaryOf(verdicts.splice(0, sent.length)));
     } catch (error) {
       // During an outage nobody waits out a second timeout. Any other error is only for the sender who caused it.
       const isOutage = error instanceof DatabaseUnavailable;

@@ -77,7 +77,7 @@ export const outcomesStoredSchema = z.object({
 });
 
 export type StoredOutcomes = z.output<typeof outcomesStoredSchema>;
-export type Outcome = z.output<typeof outcomeSchema> & { outcome_id: string; content_hash: string };
+type Outcome = z.output<typeof outcomeSchema> & { outcome_id: string; content_hash: string };
 
 /** The outcome as it is to be stored, or what is wrong with it. */
 export function readOutcome(sent: unknown): Outcome | string {

@@ -1,12 +1,12 @@
-create or replace function outcomes_in(of_project text, sent jsonb, first_arrival bigint) returns outcomes[] stable
+create or replace function outcomes_in(of_project text, sent json, first_arrival bigint) returns outcomes[] stable
 return array(
   select jsonb_populate_record(null::outcomes, jsonb_build_object(
-    'project', of_project, 'observed_at', statement_timestamp(), 'received_at', now(), 'arrival', first_arrival + place - 1,
-    'reached', '{}', 'borrowed', '{}'
-  ) || jsonb_strip_nulls(outcome))
-  from jsonb_array_elements(sent) with ordinality as listed (outcome, place)
+    'project', of_project, 'observed_at', statement_timestamp(), 'received_at', now(),
+    'arrival', first_arrival + (outcome ->> 'index')::integer, 'reached', '{}', 'borrowed', '{}'
+  ) || outcome)
+  from jsonb_array_elements(jsonb_strip_nulls(sent::jsonb)) outcome
 );
-comment on function outcomes_in is 'Outcomes as they were sent, as rows. Their arrival numbers follow their order.';
+comment on function outcomes_in is 'Outcomes as they were sent, as rows. Each has an index, which its arrival number follows.';
 
 create or replace function without_erased_outcomes(incoming outcomes[]) returns outcomes[] stable
 return array(
@@ -34,13 +34,13 @@ begin
       )
   ) then return null; end if;
   return (
-    select label from outcomes
+    select case when reached = o.reached then label end from outcomes
     where external_ref = o.external_ref and settled_at = 'infinity' and decision_id is null
       and (project || '', question) = (o.project, o.question)
     order by observed_at desc, arrival desc limit 1
   );
 end $$;
-comment on function present_label is 'The latest label sent for an outcome''s target, or null if another one now stands there.';
+comment on function present_label is 'The latest label sent for an outcome''s decisions, or null if they have none or another one stands there.';
 
 -- True, false, true ends as true, unless the first of them is older than `repeats_since`: a file may be loaded twice.
 create or replace function judge_outcomes(incoming outcomes[], candidates labellable[], repeats_since timestamptz)
@@ -78,7 +78,7 @@ begin atomic
 end;
 comment on function judge_outcomes is 'Says of each new outcome: stored, restored (sent before, and to count again), duplicate, clash or misfit.';
 
-create or replace function store_outcomes(of_project text, sent jsonb, repeats_since timestamptz)
+create or replace function store_outcomes(of_project text, sent json, repeats_since timestamptz default null)
 returns table (index integer, verdict text, definition jsonb)
 language plpgsql set search_path = decilog set jit = off set work_mem = '64MB' set plan_cache_mode = force_generic_plan
 set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off as $$
@@ -91,7 +91,7 @@ declare
 begin
   perform lock_records(exclusive => false), lock_labels();
   -- Under the lock, the numbers are consecutive.
-  first_arrival := (select min(nextval('outcomes_arrival_seq')) from generate_series(1, jsonb_array_length(sent)));
+  first_arrival := (select min(nextval('outcomes_arrival_seq')) from generate_series(0, (sent -> -1 ->> 'index')::integer));
   incoming := outcomes_in(of_project, sent, first_arrival);
   if exists (select from erasures) then incoming := without_erased_outcomes(incoming); end if;
   placed := find_decisions(incoming);
@@ -107,8 +107,8 @@ begin
     returning o
   )
   select array(select o from inserted) as stored, array_agg((outcome).arrival - first_arrival) as indexes,
-    array_agg(verdict) as verdicts, array_agg(question_id) as question_ids
-  into judged from verdicts where verdict not in ('stored', 'restored');
+    array_agg(replace(verdict, 'restored', 'stored')) as verdicts, array_agg(question_id) as question_ids
+  into judged from verdicts;
 
   perform offer_labels(judged.stored, placed.candidates);
   perform settle_outcomes(array(select external_ref from unnest(judged.stored) where decision_id is null));
@@ -116,4 +116,4 @@ begin
   select index::integer, verdict, (select definition from questions q where q.question_id = j.question_id and verdict = 'misfit')
   from unnest(judged.indexes, judged.verdicts, judged.question_ids) j (index, verdict, question_id);
 end $$;
-comment on function store_outcomes is 'Stores outcomes in order, and lists those that it did not: each a duplicate, a clash or a misfit.';
+comment on function store_outcomes is 'Stores outcomes in order, and says of each that is not erased: stored, duplicate, clash or misfit.';

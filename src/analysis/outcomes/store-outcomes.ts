@@ -3,7 +3,7 @@ import type { Definition } from "../../formats/types.js";
 import { shortHash } from "../../record/hidden-wording.js";
 import { clipped } from "../../record/text.js";
 import type { Database } from "../../store/connection/database.js";
-import { type Outcome, readOutcome, type StoredOutcomes } from "./read-outcome.js";
+import { readOutcome, type StoredOutcomes } from "./read-outcome.js";
 
 export interface StoreOptions {
   /** The project has `wording: hash`, so a label's text is not to be stored. */
@@ -12,61 +12,60 @@ export interface StoreOptions {
   repeatsSince?: string;
 }
 
-type Verdict = { index: number } & ({ verdict: "duplicate" | "clash" } | { verdict: "misfit"; definition: Definition });
+/** What became of one outcome. */
+export type Verdict = "stored" | "duplicate" | { rejected: string };
+
+type VerdictRow = { index: number } & (
+  | { verdict: "stored" | "duplicate" | "clash" }
+  | { verdict: "misfit"; definition: Definition }
+);
 
 /** Stores the good ones of a project's outcomes, in order and in one transaction, and says why each other was not. */
-export async function storeOutcomes(
+export async function storeOutcomes(...args: Parameters<typeof storeEach>): Promise<StoredOutcomes> {
+  return summaryOf(await storeEach(...args));
+}
+
+/** The same, with a verdict for each. */
+export async function storeEach(
   database: Database,
   project: string,
   sent: unknown[],
-  options: StoreOptions = {},
-): Promise<StoredOutcomes> {
-  return (await storeOutcomeLists(database, project, [sent], options))[0] as StoredOutcomes;
-}
-
-/** The same for the lists of several senders at once, each of which gets its own reply. */
-export async function storeOutcomeLists(
-  database: Database,
-  project: string,
-  lists: unknown[][],
-  { hidesWording, repeatsSince = "-infinity" }: StoreOptions,
-): Promise<StoredOutcomes[]> {
-  const outcomes: Outcome[] = [];
-  const senders: { reply: StoredOutcomes; index: number }[] = [];
-  const replies = lists.map((sent) => {
-    const reply: StoredOutcomes = { stored: 0, duplicates: 0, rejected: [] };
-    for (const [index, outcome] of sent.map(readOutcome).entries()) {
-      if (typeof outcome === "string") {
-        reply.rejected.push({ index, message: outcome });
-        continue;
-      }
-      if (hidesWording && typeof outcome.label === "string") outcome.label = shortHash(outcome.label);
-      outcomes.push(outcome);
-      senders.push({ reply, index });
-    }
-    return reply;
+  { hidesWording, repeatsSince }: StoreOptions = {},
+): Promise<Verdict[]> {
+  const read = sent.map(readOutcome);
+  // The database passes over an outcome that an erasure has reached, which is answered as stored.
+  const verdicts = read.map((outcome): Verdict => (typeof outcome === "string" ? { rejected: outcome } : "stored"));
+  const outcomes = read.flatMap((outcome, index) => {
+    if (typeof outcome === "string") return [];
+    const { label } = outcome;
+    return { ...outcome, index, label: hidesWording && typeof label === "string" ? shortHash(label) : label };
   });
-  if (outcomes.length === 0) return replies;
+  if (outcomes.length === 0) return verdicts;
 
   const notStored = await database.transaction((tx) =>
-    tx.execute<Verdict>(sql`
+    tx.execute<VerdictRow>(sql`
       select index, verdict, definition
-      from store_outcomes(${project}, ${JSON.stringify(outcomes)}::jsonb, ${repeatsSince}::text::timestamptz)`),
+      from store_outcomes(${project}, ${JSON.stringify(outcomes)}::json, ${repeatsSince ?? null}::text::timestamptz)
+      where verdict <> 'stored'`),
   );
-  const verdicts = new Map(notStored.map((verdict) => [verdict.index, verdict]));
-  for (const [place, { reply, index }] of senders.entries()) {
-    const verdict = verdicts.get(place);
-    if (!verdict) reply.stored++;
-    else if (verdict.verdict === "duplicate") reply.duplicates++;
-    else reply.rejected.push({ index, message: whyRejected(verdict) });
-  }
-  for (const { rejected } of replies) rejected.sort((one, other) => one.index - other.index);
-  return replies;
+  for (const row of notStored)
+    verdicts[row.index] = row.verdict === "duplicate" ? "duplicate" : { rejected: whyRejected(row) };
+  return verdicts;
 }
 
-function whyRejected(verdict: Verdict): string {
-  if (verdict.verdict !== "misfit") return "this outcome_id is already stored, with other content";
-  const { definition } = verdict;
+export function summaryOf(verdicts: Verdict[]): StoredOutcomes {
+  return {
+    stored: verdicts.filter((verdict) => verdict === "stored").length,
+    duplicates: verdicts.filter((verdict) => verdict === "duplicate").length,
+    rejected: verdicts.flatMap((verdict, index) =>
+      typeof verdict === "string" ? [] : { index, message: verdict.rejected },
+    ),
+  };
+}
+
+function whyRejected(row: VerdictRow): string {
+  if (row.verdict !== "misfit") return "this outcome_id is already stored, with other content";
+  const { definition } = row;
   switch (definition.type) {
     case "noul":
       return "label must be true or false: the question is a noul";

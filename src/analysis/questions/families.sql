@@ -1,4 +1,4 @@
--- Which names are dynamic, and which make up a family. Each step marks the names whose series have to change pools.
+-- Which names make up a family. Each step marks as stale the names whose series have to change pools.
 
 create or replace function family_pattern(name text) returns text immutable parallel safe
 return case when name ~ '[0-9]' or name like '%*%' then regexp_replace(name, '[0-9]+', '*', 'g') end;
@@ -25,73 +25,39 @@ return case when pattern not like '%*%*%' then pattern else (
 ) end;
 comment on function family_name is 'A family''s pattern, with the numbers that all of its members share put back.';
 
-create or replace function most_wordings_in_a_week(of_project text, name text) returns bigint stable
+create or replace function has_endless_names(of_project text, of_family text) returns boolean stable
 return (
-  with uses as (
-    select h.ts, lead(h.ts) over (partition by s.question_id order by h.ts) as next_use
-    from series s cross join lateral (select ts from decision_hours where series_id = s.series_id offset 0) h
-    where s.question_name = name and s.project = of_project
-  )
-  select max(in_use) from (
-    select sum(change) over (order by moment) as in_use
-    from uses, lateral (values (ts, 1), (least(next_use, ts + interval '169 hours'), -1)) as changes (moment, change)
-  ) counts
+  select count(*) > 100 from (
+    select distinct first_asked from question_names where (family, project, has_kin) = (of_family, of_project, false)
+    order by first_asked limit 101
+  ) calls
 );
-comment on function most_wordings_in_a_week is 'The most wordings that a name has been asked in within seven days.';
-
--- Gives the families in which a name has started or stopped looking dynamic.
-create or replace function count_wordings(names question_names[]) returns text[]
-language plpgsql set search_path = decilog as $$
-declare
-  changed text[];
-begin
-  with counted as materialized (
-    select n.project, n.question_name, n.is_fleeting and n.wordings >= 3 as was_restless, c.wordings,
-      c.wordings > 20 and coalesce(most_wordings_in_a_week(n.project, n.question_name), 0) > 20 as is_dynamic,
-      case when n.family is not null and (n.is_fleeting or n.wordings < c.wordings) then 2 * c.series >= (
-        select coalesce(sum(decisions), 0) from decision_hours where series_id = any (c.series_ids)
-      ) else false end as is_fleeting
-    from unnest(names) n
-    cross join lateral (
-      select count(distinct question_id) as wordings, count(*) as series, array_agg(series_id) as series_ids
-      from series s where s.question_name = n.question_name and s.project = n.project
-    ) c
-    where not n.is_dynamic
-  ), updated as (
-    update question_names n
-    set wordings = c.wordings, is_dynamic = c.is_dynamic, is_fleeting = c.is_fleeting and not c.is_dynamic, is_stale = true
-    from counted c
-    where (n.question_name, n.project) = (c.question_name, c.project)
-      and (n.wordings, n.is_dynamic, n.is_fleeting) <> (c.wordings, c.is_dynamic, c.is_fleeting)
-    returning family, c.is_dynamic or c.was_restless or c.is_fleeting and c.wordings >= 3 as matters
-  )
-  select array_agg(distinct family) into changed from updated where matters;
-  return changed;
-end $$;
-comment on function count_wordings is 'Finds which of these names are dynamic, and which never repeat a wording.';
+comment on function has_endless_names is 'Whether call after call brings a new name with a wording of its own, as where the number is a document''s id.';
 
 -- A member that is seldom asked would take long to prove dynamic by itself, so it goes with the others for as long as
 -- its wordings do not recur. A q3 with a standing wording stays apart from a dynamic q1 and q2.
-create or replace function find_dynamic_families(changed text[]) returns void
+create or replace function find_dynamic_families() returns void
 language plpgsql set search_path = decilog as $$
+declare
+  f record;
 begin
-  with candidates as materialized (
-    select project, question_name, family from question_names where is_stale and family is not null
-    union
-    select project, question_name, family from question_names where family = any (changed)
-  ), families as materialized (
-    select project, family, names, (
-      select count(*) >= 2 and sum(wordings) > 20 from (
-        select wordings from question_names n
-        where (n.family, n.project) = (f.family, f.project) and (is_dynamic or is_fleeting and wordings >= 3) limit 21
-      ) restless
-    ) as is_dynamic
-    from (select project, family, array_agg(question_name) as names from candidates group by project, family) f
-  )
-  update question_names n set in_dynamic_family = not in_dynamic_family, is_stale = true
-  from families f, unnest(f.names) name
-  where (n.question_name, n.project) = (name, f.project)
-    and in_dynamic_family <> (f.is_dynamic and (n.is_dynamic or n.is_fleeting));
+  for f in
+    select project, family, array_agg(question_name) as stale_names, has_endless_names(project, family) as is_endless,
+      exists (select from question_names n where (n.family, n.project) = (stale.family, stale.project) and in_dynamic_family) as was_dynamic,
+      (
+        select count(*) >= 2 and sum(wordings) > 20 from (
+          select wordings from question_names n
+          where (n.family, n.project) = (stale.family, stale.project) and (is_dynamic or is_fleeting and wordings >= 3) limit 21
+        ) restless
+      ) as has_dynamic_members
+    from question_names stale where is_stale and family is not null group by project, family
+  loop
+    update question_names set in_dynamic_family = not in_dynamic_family, is_stale = true
+    where project = f.project
+      and question_name = any (case when f.was_dynamic = (f.is_endless or f.has_dynamic_members) then f.stale_names
+        else array(select question_name from question_names where (family, project) = (f.family, f.project)) end)
+      and in_dynamic_family <> (f.is_endless or f.has_dynamic_members and (is_dynamic or is_fleeting));
+  end loop;
 end $$;
 comment on function find_dynamic_families is 'Puts names that differ only by a number into one family if their wordings are dynamic.';
 

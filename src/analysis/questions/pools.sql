@@ -67,7 +67,7 @@ begin
       select series_id, pool_id, project, question_name, template, type, model_alias, model_served from series
       where (question_name, project) = (n.question_name, n.project) and is_sorted offset 0
     ) s
-    where n.is_stale
+    where n.is_stale and (n.is_dynamic or n.in_dynamic_family or (select closed_at from pools where pool_id = s.pool_id) is null)
   ), placed as materialized (
     select d.series_id, d.pool_id as old_pool_id, d.is_sorted, project, question_name, d.type, d.model_alias, d.model_served,
       how.family, how.is_dynamic, 'p_' || replace(version::text, '-', '') as question_id,
@@ -84,7 +84,7 @@ begin
     insert into pools (pool_id, project, question_name, family, question_id, is_dynamic, type, model_alias, model_served)
     select distinct on (pool_id) pool_id, project, question_name, family, question_id, is_dynamic, type, model_alias, model_served
     from placed where pool_id is not null
-    on conflict do nothing
+    on conflict (pool_id) do update set closed_at = null where pools.closed_at is not null
   )
   select array_agg(series_id) as series_ids, array_agg(pool_id) as pool_ids, array_agg(distinct old_pool_id) as old_pool_ids,
     array_agg(series_id) filter (where pool_id is distinct from old_pool_id) as moved_ids
@@ -124,21 +124,20 @@ comment on function name_families is 'Widens the name of each family to fit its 
 create or replace function sort_series(asked_again question_names[] default '{}') returns void
 language plpgsql set search_path = decilog set jit = off set work_mem = '64MB' set plan_cache_mode = force_generic_plan
 set enable_seqscan = off set enable_bitmapscan = off set enable_nestloop = on set enable_mergejoin = off set enable_hashjoin = off as $$
-declare
-  changed_families text[];
 begin
-  insert into question_names (project, question_name, family)
-  select project, question_name, case when question_name not like '%*%' then family_pattern(question_name) end
+  if asked_again = '{}' and not exists (select from series where not is_sorted) then return; end if;
+  insert into question_names (project, question_name, family, first_asked)
+  select project, question_name, case when question_name not like '%*%' then family_pattern(question_name) end, min(first_asked)
   from series where not is_sorted and question_name <> '' group by project, question_name
   on conflict do nothing;
 
-  changed_families := count_wordings(array(
+  perform count_wordings(array(
     select n from question_names n where (question_name, project) in (select question_name, project from series where not is_sorted)
     union
     select n from unnest(asked_again) n
   ));
-  perform find_dynamic_families(changed_families);
   perform find_kin();
+  perform find_dynamic_families();
   perform pool_stale_series();
   perform name_families();
   update question_names set is_stale = false where is_stale;
@@ -162,6 +161,11 @@ begin
       except select null
     );
   end if;
-  if asked_again <> '{}' or exists (select from series where not is_sorted) then perform sort_series(asked_again); end if;
+  perform sort_series(asked_again);
+  if exists (select from pools where is_dynamic) then
+    perform close_settled_pools(changes);
+    perform leave_closed_pools(changes);
+    perform sort_series();
+  end if;
 end $$;
 comment on function add_pool_hours is 'Follows each change to decision_hours: keeps pool_hours in step, and sorts the new series.';

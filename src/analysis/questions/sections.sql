@@ -12,11 +12,14 @@ begin
     select pool_id, project, question_name, family, question_id, type, model_alias, model_served from pools
     where question is null or question in (question_name, family, question_id)
   ), members as materialized (
-    select project, question_name from question_names n
-    where (question_name = question or question like '%*%' and family = family_pattern(question))
-      and (has_kin or in_dynamic_family)
-      and case when (project, family) in (select project, family from whole_pools where family is not null) then false
-        else is_in_family(question_name, question) end
+    -- One member of a family, or those that a narrower name fits, such as doc1_para_* among doc*_para_*.
+    select project, question_name
+    from (
+      select project, family from pools where family = family_pattern(question)
+      except select project, family from whole_pools
+    ) families
+    join question_names using (project, family)
+    where question_name = question or question like '%*%' and is_in_family(question_name, question)
   ), parts as (
     select pool_id, null::bigint as series_id, project, question_name, question_id, type, model_alias, model_served
     from whole_pools
@@ -27,7 +30,7 @@ begin
     select null, s.series_id, s.project, question,
       case when p.is_dynamic or s.question_name <> question then p.question_id else s.question_id end,
       s.type, s.model_alias, s.model_served
-    from members m join series s using (question_name, project) join pools p using (pool_id)
+    from members m join series s using (question_name, project) join pools p using (pool_id) where p.family is not null
   )
   select pool_id, series_id, key_of(row(project, question_name, question_id, model_served)::text), project, question_name,
     question_id, type, model_alias, model_served
@@ -52,17 +55,6 @@ begin atomic
   ) s;
 end;
 comment on function question_series is 'Every series of a question, with the section that it counts in.';
-
-create or replace function series_matching(projects text[], question text, model text) returns setof series stable
-begin atomic
-  select s.found from question_parts(question, projects, model) p
-  cross join lateral (
-    select found from series found where series_id = p.series_id
-    union all
-    select found from series found where pool_id = p.pool_id
-  ) s;
-end;
-comment on function series_matching is 'The series of these projects, a question and a served model.';
 
 create or replace function section_tallies(
   question text, since timestamptz, until timestamptz, step interval, projects text[], model text

@@ -32,6 +32,7 @@ export const questionNames = decilog.table("question_names", {
   project: text().notNull(),
   question_name: text().notNull(),
   family: text(),
+  first_asked: timestamp(ZONED),
   wordings: integer().notNull(),
   is_dynamic: boolean().notNull(),
   is_fleeting: boolean().notNull(),
@@ -46,6 +47,8 @@ export const pools = decilog.table("pools", {
   question_name: text().notNull(),
   family: text(),
   is_dynamic: boolean().notNull(),
+  checked_at: timestamp(ZONED),
+  closed_at: timestamp(ZONED),
 });
 
 export const poolHours = decilog.table("pool_hours", {
