@@ -4,6 +4,8 @@ import { messageOf, UserError } from "../errors.js";
 import { SettingError } from "./schema.js";
 
 const VARIABLE = /\$\{(\w+)\}/g;
+/** The parser's own limit is 100, which projects that share their prices would pass. */
+const MAX_ALIASES = 10_000;
 
 /** Where the parser's own words would quote a value, or not say what to do. */
 const PROBLEMS: Partial<Record<ErrorCode, string>> = {
@@ -32,7 +34,9 @@ export async function readConfigFile(file: string): Promise<unknown> {
     throw new UserError(`${file}, line ${lineCounter.linePos(error.pos[0]).line}: ${problem}`);
   }
   try {
-    return mapStrings(document.toJS(), [], (value) => value.replace(/\$\ue000(\w+)\ue001/g, "$${$1}"));
+    return mapStrings(document.toJS({ maxAliasCount: MAX_ALIASES }), [], (value) =>
+      value.replace(/\$\ue000(\w+)\ue001/g, "$${$1}"),
+    );
   } catch (error) {
     throw new UserError(`${file}: ${messageOf(error)}`);
   }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import envPaths from "env-paths";
 import { FORMATS } from "../formats/index.js";
+import { priceListAt } from "../pricing/list-prices.js";
 import { checkShadows } from "./check-shadows.js";
 import { isLoopback } from "./loopback.js";
 import { PRESET_NAMES, presetNamed } from "./presets.js";
@@ -104,7 +105,7 @@ function upstreamOf(name: string, settings: UpstreamSettings, projects: Map<stri
     timeoutMs: Math.ceil((settings.timeout_s ?? DEFAULTS.timeout_s) * 1000),
     maxBodyBytes: preset ? bytes(preset.maxBodyMb) : DEFAULT_MAX_BODY_BYTES,
     prices: new Map(Object.entries(settings.prices ?? {})),
-    priceList: preset ? preset.priceList : isLoopback(hostname) ? undefined : url,
+    priceList: preset ? preset.priceList : priceListAt(url),
     apiKey: apiKeyOf(name, settings, projects),
     isLocalRuntime: preset?.isLocalRuntime ?? false,
     isLoopback: isLoopback(hostname),

@@ -1,5 +1,5 @@
 import { mayBeGrounded } from "./billing/extras.js";
-import { isObject, type Json, type JsonObject, member } from "./json.js";
+import { isObject, type Json, type JsonObject, listOf, member } from "./json.js";
 
 /** The members of an event that say what a call was and what it cost. */
 const KEPT = new Set(
@@ -31,14 +31,14 @@ export class FoldedEvents {
     const inner = type === "message_start" ? event.message : (event.response ?? event.interaction);
     const body = isObject(inner) ? inner : event;
     const { candidates } = this.reply;
-    this.keep(body);
+    this.keep(event);
+    if (body !== event) this.keep(body);
     if (type === "message_delta" && isObject(event.delta)) this.keep(event.delta);
     // Gemini may show its grounding in any event.
-    if (Array.isArray(candidates) && candidates.some(mayBeGrounded)) this.reply.candidates = candidates;
-    if (event.reef) this.reply.reef = event.reef;
-    if (type === "error") this.reply.error ??= true;
+    if (listOf(candidates).some(mayBeGrounded)) this.reply.candidates = candidates as Json;
+    if (type === "error" || member(body.x_groq, "error")) this.reply.error ??= true;
 
-    const choice = Array.isArray(body.choices) ? body.choices[0] : undefined;
+    const choice = listOf(body.choices)[0];
     const gateway = member(member(choice, "delta"), "provider_metadata");
     if (gateway) this.reply.provider_metadata = gateway;
     // Groq and Moonshot have their own places for it.
@@ -49,8 +49,8 @@ export class FoldedEvents {
     }
 
     const isLast = LAST_TYPES.has(type as string) || event.done === true || typeof event.error === "string";
-    const candidate = Array.isArray(body.candidates) ? body.candidates[0] : undefined;
-    const finish = member(choice, "finish_reason") ?? member(candidate, "finishReason") ?? body.finishReason;
+    const finish =
+      member(choice, "finish_reason") ?? member(listOf(body.candidates)[0], "finishReason") ?? body.finishReason;
     const isUsageChunk = isObject(usage) && Array.isArray(body.choices) && choice === undefined;
     this.hasEnded ||= (isLast && !event.error) || type === "message_delta" || isUsageChunk || Boolean(finish);
     return isLast;
@@ -63,9 +63,17 @@ export class FoldedEvents {
     }
   }
 
-  /** A later event may give only some of the counts, and null for the rest. */
+  /** A later event may give only some of the counts, with null for the rest, or nothing but zeros. */
   private addUsage(usage: JsonObject): void {
+    if (usage.prompt_tokens === 0 && !usage.completion_tokens && member(this.reply.usage, "prompt_tokens")) return;
     const given = Object.entries(usage).filter(([, count]) => count !== null);
     this.reply.usage = { ...(this.reply.usage as JsonObject), ...Object.fromEntries(given) };
   }
+}
+
+/** Unless it is asked for server-sent events, Gemini streams its events as one JSON array. */
+export function foldedArray(events: readonly Json[]): JsonObject {
+  const folded = new FoldedEvents();
+  for (const event of events) folded.add(event);
+  return folded.reply;
 }

@@ -12,6 +12,12 @@ export function member(object: Json | undefined, key: string): Json | undefined 
   return isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
 }
 
+const NO_ITEMS: readonly Json[] = [];
+
+export function listOf(value: Json | undefined): readonly Json[] {
+  return Array.isArray(value) ? value : NO_ITEMS;
+}
+
 export function textOf(value: Json | undefined): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }

@@ -2,11 +2,11 @@ import type { KeysOf } from "./body/key-order.js";
 import { resultIn } from "./dialects/cloudflare.js";
 import type { ReplyReading, RequestContext, RequestReading } from "./format.js";
 import { FORMAT_NAMES, FORMATS, type FormatName } from "./index.js";
-import { isFilled, isObject, type JsonObject, member } from "./json.js";
+import { isFilled, isObject, type JsonObject, listOf, member } from "./json.js";
 import type { CallKind } from "./types.js";
 
 const EMBEDDING_PATH = /embed(?:dings?|ding-model|Contents?)?$/i;
-const CHAT_PATH = /\/(?:responses|completions|generate|interactions|language-model)$/;
+const CHAT_PATH = /\/(?:responses(?:\/compact)?|completions|generate|interactions|language-model)$/;
 /** Cloudflare, Gemini and Bedrock name the model in the path. */
 const MODEL_IN_PATH = /\/ai\/run\/(.+)|\/models\/([^/:]+):|\/model\/([^/]+)\/(?:converse|invoke)/;
 
@@ -79,8 +79,10 @@ function holdsVectors({ object, data, shape }: JsonObject): boolean {
 
 /** An error inside a 200, with the HTTP status that it names, if any. Its text may quote the input, and is not read. */
 export function errorIn(body: JsonObject): { code?: number } | undefined {
-  const choice = Array.isArray(body.choices) ? body.choices[0] : undefined;
-  const error = body.error ?? member(choice, "error");
+  const choice = listOf(body.choices)[0];
+  // systemone's errors have nothing but a `detail`, and vLLM's stand at the top.
+  const bare = body.object === "error" || (body.detail && Object.keys(body).length === 1) ? body : undefined;
+  const error = body.error ?? member(choice, "error") ?? bare;
   const hasFailed = body.success === false || body.status === "failed" || member(choice, "finish_reason") === "error";
   // A job that has not failed may carry an error whose members are all null.
   if (!hasFailed && !(isObject(error) ? Object.values(error).some(Boolean) : isFilled(error))) return undefined;

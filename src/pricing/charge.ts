@@ -50,9 +50,12 @@ export function tokenCharge(call: BilledCall, ratesAt: (inputTokens: number) => 
   const cached = call.cached_tokens ?? 0;
   const forAnHour = call.cache_write_1h_tokens ?? 0;
   const written = Math.max(0, (call.cache_write_tokens ?? 0) - forAnHour);
+  const fresh = input - cached - written - forAnHour;
+  // Counts that do not add up are spelled in some way that decilog does not know.
+  if (fresh < 0) return Number.NaN;
   const output = call.output_tokens ?? (call.kind === "chat" && rates.output > 0 ? Number.NaN : 0);
   const perMillion =
-    Math.max(0, input - cached - written - forAnHour) * rates.input +
+    fresh * rates.input +
     cached * rates.cached +
     written * rates.written +
     (forAnHour && forAnHour * rates.writtenForAnHour) +

@@ -8,7 +8,9 @@ import type { Rates } from "./types.js";
 const PERIOD_MS = 1_800_000;
 const MAX_REMEMBERED = 4096;
 /** The library keeps an alias at the version that it knew. */
-const ALIAS = /-(latest|preview)$/;
+const ALIAS = /-(latest|preview)$/i;
+/** These always search the web, for a fee that the library lacks. */
+const SEARCH_MODEL = /-search-(preview|api)/i;
 /** Parts of a price for which decilog keeps no count. */
 const UNCOUNTED = [
   "output_reasoning_mtok",
@@ -26,6 +28,11 @@ interface Listing {
 }
 
 const remembered = new Map<string, { period: number; listing: Listing | undefined }>();
+
+/** The vendor whose API is at a URL. Every one that the library knows is behind HTTPS, so no other URL loads it. */
+export function priceListAt(url: string): string | undefined {
+  return url.startsWith("https:") ? catalogue().findProvider({ providerApiUrl: url })?.id : undefined;
+}
 
 /** What a call cost at the vendor's list price on its date. NaN where that is not sure. */
 export function listCharge(priceList: string, servedModel: string, call: BilledCall, at: number): number {
@@ -54,10 +61,10 @@ export function listCharge(priceList: string, servedModel: string, call: BilledC
 
 function lookUp(vendor: string, model: string, tier: string | undefined, at: number): Listing | undefined {
   const { calcPrice } = catalogue();
-  const standard = { [vendor.includes("://") ? "providerApiUrl" : "providerId"]: vendor, timestamp: new Date(at) };
+  const standard = { providerId: vendor, timestamp: new Date(at) };
   const options = tier === undefined ? standard : { ...standard, priceContext: { service_tier: tier } };
   const price = calcPrice({}, model, options)?.model_price;
-  if (!price || UNCOUNTED.some((part) => part in price)) return undefined;
+  if (!price || SEARCH_MODEL.test(model) || UNCOUNTED.some((part) => part in price)) return undefined;
   // The library gives the standard price for a tier that it does not know.
   if (tier !== undefined && price.input_mtok === calcPrice({}, model, standard)?.model_price.input_mtok)
     return undefined;

@@ -24,7 +24,7 @@ export type PriceTable = ReadonlyMap<string, Price>;
 /** A project or an upstream. */
 export interface Priced {
   prices?: PriceTable;
-  /** Whose list prices apply: a vendor's id in the library, or the URL by which to find one. */
+  /** Whose list prices apply: a vendor's id in the library. */
   priceList?: string;
   format?: string;
 }

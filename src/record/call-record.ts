@@ -70,7 +70,7 @@ export function buildRecord(facts: CallFacts, request: RequestSummary = {}, repl
     billed_decisions: usage.billed_decisions,
     service_tier: usage.service_tier,
     extra_usage: isRunningCount ? { ...usage.extra_usage, unfinished: 1 } : usage.extra_usage,
-    reported_cost_usd: (headers && chargeInHeaders(headers, reply?.stream !== undefined)) ?? usage.reported_cost_usd,
+    reported_cost_usd: (headers && chargeInHeaders(headers)) ?? usage.reported_cost_usd,
     cost_usd: undefined,
     cost_source: undefined,
     latency_ms: facts.latencyMs && Math.round(facts.latencyMs * 1000) / 1000,

@@ -84,8 +84,10 @@ function refuseUnread(format: FormatName, request: RequestSummary, reply: ReplyS
       throw invalid("request", `the body has the shape of ${request.format}, but the \`format\` is ${format}`);
     throw invalid("response", `the body does not have the shape of ${request.format}`);
   }
-  if (!reply.kind && !reply.error && !isBilled) throw invalid("response", "the body has neither answers nor usage");
   if (reply.free) throw invalid("response", "nothing was decided or billed");
+  if (!reply.kind && !isBilled) {
+    throw invalid("response", `the body ${reply.error ? "is an error, and " : ""}has neither answers nor usage`);
+  }
 }
 
 /** Reads a member that holds a body, as an object or as its JSON text. */

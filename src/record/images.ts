@@ -3,8 +3,9 @@ import { isObject, type Json } from "../formats/json.js";
 
 const IMAGE_REFERENCE = /<image:[0-9a-fA-F]{32}>/g;
 const URL_WITH_QUERY = /\bhttps?:\/\/[^\s"'<>?]+(?:\?[^\s"'<>()]*[^\s"'<>().,;:!?])?/gi;
-const SIGNATURE = /[?&;](?:x-amz-signature|x-goog-signature|x-oss-signature|signature|sig)=/i;
+const SIGNATURE = /[?&;](?:[\w-]*signature|sig)=/i;
 const IMAGE_FILE = /\.(?:png|jpe?g|gif|webp|avif|heic|bmp|tiff?|svg)$/i;
+const ANY_FILE = /\.[a-z]\w{1,3}$/i;
 /** Where the vendors put the picture in a part whose type is `image` or `input_image`. */
 const PICTURE_FIELDS = ["url", "uri", "data", "source", "image"];
 
@@ -12,13 +13,16 @@ const PICTURE_FIELDS = ["url", "uri", "data", "source", "image"];
 export function withoutImages(text: string): string {
   if (DATA_URL.test(text)) return "<image>";
   const plain = text.includes("<image:") ? text.replace(IMAGE_REFERENCE, "<image>") : text;
-  return plain.includes("://") && SIGNATURE.test(plain) ? plain.replace(URL_WITH_QUERY, unsigned) : plain;
+  return plain.includes("://") ? plain.replace(URL_WITH_QUERY, unsigned) : plain;
 }
 
+/** Each host signs in its own way, so any query may sign an image file. A signed address with no extension may be one. */
 function unsigned(url: string): string {
-  if (!SIGNATURE.test(url)) return url;
   const address = url.split("?", 1)[0] as string;
-  return IMAGE_FILE.test(address) ? "<image>" : address;
+  if (address === url) return url;
+  if (IMAGE_FILE.test(address)) return "<image>";
+  if (!SIGNATURE.test(url)) return url;
+  return ANY_FILE.test(address) ? address : "<image>";
 }
 
 export function mayHoldImagePart(canonicalJson: string): boolean {

@@ -1,9 +1,10 @@
 import { gatewayNoteIn } from "../formats/billing/charges.js";
 import { usageIn } from "../formats/billing/usage.js";
 import { resultIn } from "../formats/dialects/cloudflare.js";
+import { foldedArray } from "../formats/events.js";
 import { isFreeReply } from "../formats/free-calls.js";
 import type { FormatName } from "../formats/index.js";
-import { isObject, type JsonObject, member, textOf } from "../formats/json.js";
+import { isObject, type JsonObject, listOf, member, textOf } from "../formats/json.js";
 import { answerCount, errorIn, kindOfReply, readDecisionReply } from "../formats/recognise.js";
 import type { CallKind, Usage } from "../formats/types.js";
 import type { UnrecordedReason } from "../formats/unrecorded.js";
@@ -36,7 +37,7 @@ export function summariseReply(
   request: RequestSummary | undefined,
   identifier: Identifier,
 ): ReplySummary {
-  const root = isObject(document.root) ? document.root : {};
+  const root = isObject(document.root) ? document.root : foldedArray(listOf(document.root));
   const body = resultIn(root);
   const summary: ReplySummary = {
     kind: undefined,

@@ -103,7 +103,7 @@ test("each bad line is named, and the others are stored", async () => {
     [exchange("bad", { ts: "2001-01-01" }), /ts: .*more than ten years ago/],
     [exchange("bad", { ts: Date.now() + DAY }), /ts: .*more than an hour ahead/],
     [exchange("bad", { timestamp: ts }), /timestamp: unknown field; expected .*ts/],
-    [exchange("bad", { response: { detail: "slow down" } }), /response: /],
+    [exchange("bad", { response: { error: { code: 429 } } }), /response: the body is an error/],
     [exchange("bad", { request: { state: "x".repeat(200_000) } }), /over 104857 bytes/],
     [JSON.stringify(exchange("café")), /not UTF-8/],
   ];

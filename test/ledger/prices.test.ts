@@ -1,5 +1,6 @@
 import { calcPrice, extractUsage, waitForUpdate } from "@pydantic/genai-prices";
 import { expect, test } from "vitest";
+import { resolveConfig } from "../../src/config/resolve.js";
 import { usageIn } from "../../src/formats/billing/usage.js";
 import { costOf, priceFor } from "../../src/pricing/cost.js";
 
@@ -74,12 +75,12 @@ test("a list price goes by the call's date", () => {
   expect([on("2026-03-12T23:59:59Z"), on("2026-03-13"), on("2026-03-01")]).toEqual([10, 5, 10]);
 });
 
-test("an upstream with no preset finds its vendor's list by its URL", () => {
-  const call = { model_served: "gpt-6-luna", input_tokens: 1e5, output_tokens: 0 };
-  expect([listed("https://api.openai.com/v1", call), listed("https://gateway.example", call)]).toEqual([
-    0.01,
-    undefined,
-  ]);
+test("an upstream with no preset has the list of the vendor at its URL, with the prices of decisions", () => {
+  const listAt = (url) => resolveConfig({ upstreams: { own: { url, format: "chat" } } }).upstreams.get("own").priceList;
+  const call = { model_served: "gpt-6-luna", input_tokens: 1e5, output_tokens: 1e5 };
+  const list = listAt("https://api.openai.com/v1");
+  expect([listed(list, call), listed(list, { ...call, kind: "decision" })]).toEqual([0.06, 0.01]);
+  expect(["https://gateway.example", "http://gpu-box:8000"].map(listAt)).toEqual([undefined, undefined]);
 });
 
 test("the list does not stand in for a price of one's own that cannot be applied", () => {

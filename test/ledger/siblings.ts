@@ -7,6 +7,7 @@ const desk = { type: "choice", instructions: "Which desk?", criteria: { sales: n
 const ASK = { model: "m-1", state: "a late parcel", questions: { desk } };
 const SHARES = { sales: 0.1, returns: 0.8, legal: 0.1 };
 const TOKENS = { prompt_tokens: 1000, completion_tokens: 200 };
+const ZEROS = { prompt_tokens: 0, completion_tokens: 0, total_tokens: 0 };
 const SSE = { "Content-Type": "text/event-stream" };
 const NDJSON = { "Content-Type": "application/x-ndjson" };
 const sse = (...events) =>
@@ -132,6 +133,24 @@ const kinds = [
     undefined,
     { path: "/api/generate", request: { model: "m-1" } },
   ),
+  chat("an Ollama embedding model's load", JSON.stringify({ model: "m-1", embeddings: [] }), undefined, {
+    path: "/api/embed",
+    request: { model: "m-1" },
+  }),
+  chat(
+    "a compacted conversation",
+    JSON.stringify({ object: "response.compaction", output: [], usage: { input_tokens: 1000, output_tokens: 200 } }),
+    { kind: "chat", cost_usd: 0.004 },
+    { ...RESPONSES, path: "/v1/responses/compact" },
+  ),
+  chat(
+    "Gemini's stream as one array",
+    JSON.stringify([
+      { candidates: [{}], usageMetadata: { promptTokenCount: 1000 } },
+      { candidates: [{ finishReason: "STOP" }], usageMetadata: { promptTokenCount: 1000, candidatesTokenCount: 200 } },
+    ]),
+    { kind: "chat", cost_usd: 0.004, unread: null },
+  ),
   chat("a token count", JSON.stringify({ input_tokens: 12 }), undefined, {
     path: "/v1/messages/count_tokens?beta=true",
   }),
@@ -199,6 +218,9 @@ const dialects = [
     request: { ...ASK, questions: { desk: { type: "box" } } },
     row: { unread: null },
   }),
+  decision("a systemone request with a member called decisions", answered(), ["returns"], {
+    request: { ...ASK, decisions: { earlier: "sales" } },
+  }),
   decision("a systemone refusal", answered({ type: "refusal", probabilities: undefined }), [null]),
   decision("answers that are a list", answered({}, { answers: [] }), [], { row: { unread: "unreadable_reply" } }),
   decision("answers to a request that lists no questions and has no state", answered(), [], {
@@ -216,6 +238,42 @@ const dialects = [
 
 const usages = [
   chat("DeepSeek's cache hits", { usage: { ...TOKENS, prompt_cache_hit_tokens: 500 } }, { cost_usd: 0.0031 }),
+  chat(
+    "cache hits beside another spelling that is left at 0",
+    { usage: { ...TOKENS, num_cached_tokens: 500, prompt_tokens_details: { cached_tokens: 0 } } },
+    { cost_usd: 0.0031 },
+  ),
+  chat(
+    "counts beside other spellings that are left at 0",
+    { usage: { prompt_tokens: 0, completion_tokens: 0, input_tokens: 1000, output_tokens: 200 } },
+    { cost_usd: 0.004 },
+  ),
+  chat("zeros in place of the counts", { usage: ZEROS }, { input_tokens: null, cost_usd: null }),
+  chat(
+    "zeros in a background response",
+    JSON.stringify(response({ input_tokens: 0, output_tokens: 0 }, { status: "queued" })),
+    { cost_usd: null },
+    RESPONSES,
+  ),
+  streamed(
+    "zeros after a stream's counts",
+    [{ model: "m-1", choices: [], usage: TOKENS }, { choices: [], usage: ZEROS }, "[DONE]"],
+    { cost_usd: 0.004 },
+  ),
+  chat("more cached tokens than input", { usage: { ...TOKENS, cached_tokens: 5000 } }, { cost_usd: null }),
+  chat(
+    "one-hour writes through LiteLLM",
+    {
+      usage: {
+        ...TOKENS,
+        prompt_tokens_details: {
+          cache_creation_tokens: 500,
+          cache_creation_token_details: { ephemeral_1h_input_tokens: 500 },
+        },
+      },
+    },
+    { cache_write_tokens: 500, cost_usd: 0.005 },
+  ),
   chat("Moonshot's cache hits", { usage: { ...TOKENS, cached_tokens: 500 } }, { cost_usd: 0.0031 }),
   chat(
     "a gateway that has cache tokens inside the prompt",
@@ -531,10 +589,16 @@ const charges = [
     { reply_headers: { "x-litellm-response-cost": "None" } },
   ),
   streamed(
-    "LiteLLM's zero before a stream",
+    "LiteLLM's cache hit in a stream",
     [{ model: "m-1", choices: [], usage: TOKENS }, "[DONE]"],
-    { cost_usd: 0.004 },
+    { cost_usd: 0 },
     { reply_headers: { ...SSE, "x-litellm-response-cost": "0.0" } },
+  ),
+  streamed(
+    "a gateway's charge beside the last response",
+    [{ type: "response.completed", response: response(TOKENS), provider_metadata: { gateway: { cost: "0.01" } } }],
+    { cost_usd: 0.01 },
+    RESPONSES,
   ),
   chat(
     "a cache hit that repeats the first call's charge",
@@ -626,6 +690,7 @@ const listPrices = [
     0.0245,
   ),
   listed("Anthropic's fast mode", "anthropic", "claude-opus-4-6", anthropicUsage({ speed: "fast" }), null),
+  listed("a model that always searches", "openai", "gpt-4o-search-preview", { usage: TOKENS }, null),
   listed("a local model with a vendor's name", "ollama", "gpt-6-luna", { usage: TOKENS }, null),
   decision("an alias of a decision model", answered({}, { model: "jev-latest" }), ["returns"], {
     upstream: { preset: "typesafe" },
@@ -671,6 +736,23 @@ const errors = [
     row: { cost_usd: null, unread: null },
     ...inBody(200),
   }),
+  decision("systemone's error", { detail: "overloaded" }, [], {
+    row: { cost_usd: null, unread: null },
+    ...inBody(200),
+  }),
+  chat(
+    "vLLM's error",
+    JSON.stringify({ object: "error", message: "long", code: 400 }),
+    { cost_usd: null },
+    inBody(400),
+  ),
+  chat("an error in Gemini's array", JSON.stringify([{ error: { code: 503 } }]), { cost_usd: null }, inBody(503)),
+  streamed(
+    "an error under x_groq",
+    [{ model: "m-1", choices: [{ delta: {} }] }, { choices: [], x_groq: { error: "over_capacity" } }, "[DONE]"],
+    { cost_usd: null },
+    inBody(200),
+  ),
   chat("an error whose members are null", { error: { code: null, message: "" }, usage: TOKENS }, { cost_usd: 0.004 }),
   chat("an error that is null", { error: null, usage: TOKENS }, { cost_usd: 0.004 }),
 ];

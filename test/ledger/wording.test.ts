@@ -22,6 +22,8 @@ describe("images in a question", () => {
     ["Gemini's inline part", (n) => [{ type: "image", data: `AAAA${n}`, mime_type: "image/png" }]],
     ["a part with a source", (n) => [{ type: "image", source: { type: "url", url: `https://files.example/${n}` } }]],
     ["a signed URL as a value", (n) => ({ photo: signed(n) })],
+    ["a signed URL with no extension", (n) => ({ photo: signed(n).replace(".png", "") })],
+    ["an image file with a token", (n) => ({ photo: `https://files.example/${n}.JPG?alt=media&token=${n}` })],
     ["a signed URL in a sentence", (n) => `Is the parcel in ${signed(n)}, damaged?`],
   ])("%s neither splits it nor is stored", (_, instructions) => {
     expect(asking(instructions(1))).toEqual(asking(instructions(2)));

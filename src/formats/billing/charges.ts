@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, member, someWithin } from "../json.js";
+import { isObject, type Json, type JsonObject, listOf, member, someWithin } from "../json.js";
 import { dollarsOf, plus } from "./counts.js";
 
 const XAI_TICKS_A_DOLLAR = 1e10;
@@ -9,7 +9,7 @@ export const CHARGE_HEADERS = ["x-litellm-response-cost", "x-litellm-cache-key",
 
 /** What Vercel's gateway adds to a reply. */
 export function gatewayNoteIn({ provider_metadata, providerMetadata, choices }: JsonObject): Json | undefined {
-  const inChoice = Array.isArray(choices) ? member(member(choices[0], "message"), "provider_metadata") : undefined;
+  const inChoice = member(member(listOf(choices)[0], "message"), "provider_metadata");
   return member(provider_metadata ?? providerMetadata ?? inChoice, "gateway");
 }
 
@@ -51,11 +51,9 @@ function isOwnKeyAttempt(attempt: Json): boolean {
 }
 
 /** What a gateway's headers say that the call cost. They beat the body, which a cache repeats from an earlier call. */
-export function chargeInHeaders(headers: Record<string, string | undefined>, isStream: boolean): number | undefined {
+export function chargeInHeaders(headers: Record<string, string | undefined>): number | undefined {
   if (CACHE_STATUS_HEADERS.some((name) => /\bhit$/i.test(headers[name] ?? ""))) return 0;
   // LiteLLM names the key only on a hit, where some versions leave the cost out or repeat the first call's.
   if (headers["x-litellm-cache-key"]) return 0;
-  const cost = dollarsOf(headers["x-litellm-response-cost"]);
-  // A stream's headers leave before its cost is known.
-  return cost === 0 && isStream ? undefined : cost;
+  return dollarsOf(headers["x-litellm-response-cost"]);
 }

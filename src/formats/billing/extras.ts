@@ -1,4 +1,4 @@
-import { isFilled, isObject, type Json, type JsonObject, member, textOf } from "../json.js";
+import { isFilled, isObject, type Json, type JsonObject, listOf, member, textOf } from "../json.js";
 import type { Extra, Usage } from "../types.js";
 import { countOf } from "./counts.js";
 
@@ -16,10 +16,9 @@ export function addToolUse(counts: Usage, { usage, output, tools, candidates, co
   addExtra(counts, "web_searches", member(member(usage, "server_tool_use"), "web_search_requests"));
   // Anthropic bills the container that runs code by the hour.
   if (isObject(container)) addExtra(counts, "other_tool_calls", 1);
-  if (Array.isArray(candidates) && candidates.some(mayBeGrounded)) addExtra(counts, "other_tool_calls", 1);
-  const groundings = member(usage, "grounding_tool_count");
-  if (Array.isArray(groundings)) {
-    for (const grounding of groundings) addExtra(counts, "other_tool_calls", member(grounding, "count"));
+  if (listOf(candidates).some(mayBeGrounded)) addExtra(counts, "other_tool_calls", 1);
+  for (const grounding of listOf(member(usage, "grounding_tool_count"))) {
+    addExtra(counts, "other_tool_calls", member(grounding, "count"));
   }
   if (Array.isArray(output)) addHostedTools(counts, output, tools);
 }
@@ -33,7 +32,7 @@ export function mayBeGrounded(candidate: Json): boolean {
 function addHostedTools(counts: Usage, output: Json[], tools: Json | undefined): void {
   // Where a long output was left out, any such tool on offer may have run.
   if (!output.every(isObject)) {
-    const mayHaveRun = Array.isArray(tools) && tools.some((tool) => tool === null || hostedToolOf(tool));
+    const mayHaveRun = listOf(tools).some((tool) => tool === null || hostedToolOf(tool));
     if (mayHaveRun) addExtra(counts, "other_tool_calls", 1);
     return;
   }

@@ -1,8 +1,22 @@
-import { isObject, type Json, type JsonObject, member } from "../json.js";
+import { isObject, type Json, type JsonObject, listOf, member } from "../json.js";
 import type { Usage } from "../types.js";
 import { catalogue } from "./catalogue.js";
-import { countOf, plus } from "./counts.js";
+import { countOf, largest, plus } from "./counts.js";
 import { addExtra } from "./extras.js";
+
+const TOKEN_COUNTS = [
+  "input_tokens",
+  "cached_tokens",
+  "cache_write_tokens",
+  "cache_write_1h_tokens",
+  "output_tokens",
+] as const;
+const MEDIA_COUNTS = [
+  "input_audio_tokens",
+  "cache_audio_read_tokens",
+  "output_audio_tokens",
+  "output_image_tokens",
+] as const;
 
 const NONE: JsonObject = {};
 const objectOr = (value: Json | undefined): JsonObject => (isObject(value) ? value : NONE);
@@ -20,44 +34,33 @@ export function tokensIn(body: JsonObject): Usage {
   if (Array.isArray(usage.iterations) && usage.iterations.length > 0) return sumOfPasses(usage.iterations, body.model);
   const counts = commonTokens(usage);
   counts.cached_tokens ??= countOf(body.prompt_eval_cached_count);
-  return counts;
+  // No chat is empty: zeros stand in for counts that a gateway, or a call in the background, does not have.
+  const isChat = body.choices !== undefined || body.output !== undefined || body.content !== undefined;
+  return isChat && counts.input_tokens === 0 && !counts.output_tokens ? {} : counts;
 }
 
 /** OpenAI's two spellings, Anthropic's, systemone's, and the variations that their imitators add. */
 function commonTokens(usage: JsonObject): Usage {
   const inputParts = objectOr(usage.prompt_tokens_details ?? usage.input_tokens_details);
   const outputParts = objectOr(usage.completion_tokens_details ?? usage.output_tokens_details);
-  const read = countOf(usage.cache_read_input_tokens);
-  const written = countOf(usage.cache_creation_input_tokens);
-  const total = countOf(usage.total_tokens);
-  let input = countOf(usage.prompt_tokens ?? usage.input_tokens);
-  let output = countOf(usage.completion_tokens ?? usage.output_tokens);
-
-  if (input === undefined) {
-    // An embedding has no output, so its total is its input.
-    if (output === undefined) input = total ?? countOf(usage.tokens);
-  } else {
-    // OpenAI counts cache tokens inside the input and Anthropic beside it. A gateway's total shows which it copied.
-    const cache = (read ?? 0) + (written ?? 0);
-    const isAnthropic = usage.prompt_tokens === undefined && inputParts.cached_tokens === undefined;
-    if (isAnthropic || cache > input || total === input + cache + (output ?? 0)) input += cache;
-    // xAI and Gemini leave reasoning out of the completion.
-    const reasoning = countOf(outputParts.reasoning_tokens ?? usage.reasoning_tokens) ?? 0;
-    if (total !== undefined && total > input + (output ?? 0)) output = total - input;
-    else if (output !== undefined && reasoning > output && total === undefined) output += reasoning;
-  }
-
-  const cached =
-    inputParts.cached_tokens ??
-    usage.num_cached_tokens ??
-    usage.prompt_cache_hit_tokens ??
-    usage.cached_prompt_text_tokens ??
-    usage.cached_tokens;
+  const writes = usage.cache_creation ?? inputParts.cache_creation_token_details;
+  const [input, output] = inputAndOutput(usage, inputParts, outputParts);
   const counts: Usage = {
     input_tokens: input,
-    cached_tokens: larger(countOf(cached), read),
-    cache_write_tokens: larger(countOf(inputParts.cache_write_tokens), written),
-    cache_write_1h_tokens: countOf(member(usage.cache_creation, "ephemeral_1h_input_tokens")) || undefined,
+    cached_tokens: largest(
+      inputParts.cached_tokens,
+      usage.cache_read_input_tokens,
+      usage.num_cached_tokens,
+      usage.prompt_cache_hit_tokens,
+      usage.cached_prompt_text_tokens,
+      usage.cached_tokens,
+    ),
+    cache_write_tokens: largest(
+      inputParts.cache_write_tokens,
+      inputParts.cache_creation_tokens,
+      usage.cache_creation_input_tokens,
+    ),
+    cache_write_1h_tokens: countOf(member(writes, "ephemeral_1h_input_tokens")) || undefined,
     output_tokens: output,
     billed_decisions: countOf(usage.decisions),
   };
@@ -67,30 +70,38 @@ function commonTokens(usage: JsonObject): Usage {
   return counts;
 }
 
-/** A gateway may give one count in two spellings, and leave one of them at 0. */
-function larger(a: number | undefined, b: number | undefined): number | undefined {
-  return a === undefined ? b : Math.max(a, b ?? 0);
+/** The input with its cache tokens and the output with its reasoning, wherever the vendor counts those. */
+function inputAndOutput(usage: JsonObject, inputParts: JsonObject, outputParts: JsonObject): [number?, number?] {
+  const total = countOf(usage.total_tokens);
+  const prompt = largest(usage.prompt_tokens, usage.input_tokens);
+  const completion = largest(usage.completion_tokens, usage.output_tokens);
+  // An embedding has no output, so its total is its input.
+  if (prompt === undefined)
+    return [completion === undefined ? (total ?? countOf(usage.tokens)) : undefined, completion];
+
+  // OpenAI counts cache tokens inside the input and Anthropic beside it. A gateway's total shows which it copied.
+  const cache = (countOf(usage.cache_read_input_tokens) ?? 0) + (countOf(usage.cache_creation_input_tokens) ?? 0);
+  const isAnthropic = usage.prompt_tokens === undefined && inputParts.cached_tokens === undefined;
+  const isCacheBeside = isAnthropic || cache > prompt || total === prompt + cache + (completion ?? 0);
+  const input = isCacheBeside ? prompt + cache : prompt;
+
+  // xAI and Gemini leave reasoning out of the completion.
+  if (total !== undefined) return [input, total > input + (completion ?? 0) ? total - input : completion];
+  const reasoning = countOf(outputParts.reasoning_tokens ?? usage.reasoning_tokens) ?? 0;
+  return [input, completion !== undefined && reasoning > completion ? completion + reasoning : completion];
 }
 
 /** Anthropic's own counts are of the last pass alone, and leave out compaction. */
 function sumOfPasses(passes: Json[], model: Json | undefined): Usage {
   const sums: Usage = {};
-  let largest = 0;
+  let longest = 0;
   for (const pass of passes.map(objectOr)) {
     const counts = commonTokens(pass);
-    for (const key of [
-      "input_tokens",
-      "cached_tokens",
-      "cache_write_tokens",
-      "cache_write_1h_tokens",
-      "output_tokens",
-    ] as const) {
-      sums[key] = plus(sums[key], counts[key]);
-    }
-    largest = Math.max(largest, counts.input_tokens ?? 0);
+    for (const key of TOKEN_COUNTS) sums[key] = plus(sums[key], counts[key]);
+    longest = Math.max(longest, counts.input_tokens ?? 0);
     if ((pass.model ?? model) !== model) addExtra(sums, "other_model_passes", 1);
   }
-  if (passes.length > 1) addExtra(sums, "largest_pass_tokens", largest);
+  if (passes.length > 1) addExtra(sums, "largest_pass_tokens", longest);
   return sums;
 }
 
@@ -110,16 +121,13 @@ function geminiTokens(usage: JsonObject): Usage {
     cached_tokens: countOf(usage.total_cached_tokens),
     output_tokens: plus(countOf(usage.total_output_tokens), countOf(usage.total_thought_tokens)),
   };
-  const ofModality = (parts: Json | undefined, modality: string): Json | undefined =>
-    Array.isArray(parts)
-      ? member(
-          parts.find((part) => member(part, "modality") === modality),
-          "tokens",
-        )
-      : undefined;
-  addExtra(counts, "input_audio_tokens", ofModality(usage.input_tokens_by_modality, "audio"));
-  addExtra(counts, "output_audio_tokens", ofModality(usage.output_tokens_by_modality, "audio"));
-  addExtra(counts, "output_image_tokens", ofModality(usage.output_tokens_by_modality, "image"));
+  for (const side of ["input", "output"] as const) {
+    for (const part of listOf(usage[`${side}_tokens_by_modality`])) {
+      const modality = member(part, "modality");
+      if (modality === "audio") addExtra(counts, `${side}_audio_tokens`, member(part, "tokens"));
+      if (modality === "image" && side === "output") addExtra(counts, "output_image_tokens", member(part, "tokens"));
+    }
+  }
   return counts;
 }
 
@@ -146,14 +154,7 @@ function fromCatalogue(body: JsonObject, providerId: string, flavor: string): Us
       cache_write_1h_tokens: countOf(found.cache_write_1h_tokens) || undefined,
       output_tokens: countOf(found.output_tokens ?? 0),
     };
-    for (const key of [
-      "input_audio_tokens",
-      "cache_audio_read_tokens",
-      "output_audio_tokens",
-      "output_image_tokens",
-    ] as const) {
-      addExtra(counts, key, found[key]);
-    }
+    for (const key of MEDIA_COUNTS) addExtra(counts, key, found[key]);
     return counts;
   } catch {
     // It throws where a count is missing or makes no sense.

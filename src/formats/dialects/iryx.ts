@@ -20,8 +20,8 @@ export const iryx: WireFormat = {
   idHeaders: ["x-request-id"],
   appSetting: "IRYX_URL={url}",
 
-  readRequest({ model, context, decisions }, keysOf) {
-    if (!isObject(decisions)) return undefined;
+  readRequest({ model, context, decisions, questions: others }, keysOf) {
+    if (!isObject(decisions) || isObject(others)) return undefined;
     const questions = keysOf(decisions).map((name) => readQuestion(name, decisions[name], keysOf));
     return questions.length > 0 ? { model: textOf(model), questions, state: context } : undefined;
   },
