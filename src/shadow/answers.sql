@@ -18,7 +18,7 @@ comment on function import_shadow_rows is 'Stores candidates'' answers, once, an
 create or replace function store_shadows(records json) returns void
 return import_shadow_rows((
   select json_agg(json_build_object(
-    'decision_id', left(r.shadow_of::text, 32) || lpad(to_hex(place + 1), 4, '0'),
+    'decision_id', decision_id_of(r.shadow_of, place),
     'shadow_id', r.request_id,
     'failed', entry is null,
     'candidate', coalesce(r.model_served, r.model_requested),
@@ -33,6 +33,7 @@ return import_shadow_rows((
     select place, entry from unnest(r.asked) as place
     left join json_array_elements(r.decisions) as entry on (entry ->> 0)::integer = place
   ) as question
+  where r.shadow_of is not null
 ));
 comment on function store_shadows is 'Stores a row for each question that a shadow call asked, answered or not.';
 

@@ -159,6 +159,21 @@ describe("containing", () => {
     expect(await write(db, asking(naming[0], { at: Date.now() + 1000 }))).toBe(2);
   });
 
+  test("takes only those decisions out of a wide call that waited", async () => {
+    await erase(db, { containing: NAME });
+    const others = Array.from({ length: 20 }, (_, n) => [noul(`"{${n}\\`), n ? [n / 100] : null]);
+    const wide = call([...others.slice(0, 5), [naming[1], [1]], ...others.slice(5)], { at: Date.now() - HOUR });
+    await write(db, wide);
+    await expectNoSecrets(db);
+    expect(await db.rows("select decision_id, question_name, probabilities from decisions order by 1")).toEqual(
+      others.map(([{ name }, probabilities], n) => ({
+        decision_id: wide.id(n < 5 ? n : n + 1),
+        question_name: name,
+        probabilities,
+      })),
+    );
+  });
+
   test("combines with the other conditions", async () => {
     await write(db, asking(naming[0]), asking(naming[0], { project: "bank" }));
     expect(await erase(db, { containing: NAME, project: "bank" })).toMatchObject({ decisions: 1 });

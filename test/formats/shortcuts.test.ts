@@ -4,7 +4,7 @@ import { readWhole } from "../../src/capture/reading/whole.js";
 import { JsonTemplate } from "../../src/formats/body/json-template.js";
 import { recordJson } from "../../src/record/record-json.js";
 import { summariseReply } from "../../src/record/reply-summary.js";
-import { nouls } from "../support/wire.js";
+import { nouls, readRecord } from "../support/wire.js";
 import { readRequest } from "./reading.js";
 
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -61,7 +61,7 @@ test("replies to the same questions are each read as they came, in whatever shap
   expect(read).toEqual(replies.map((root) => summariseReply({ root, keysOf: Object.keys }, request)));
 });
 
-test("a wide record's text is that of JSON.stringify", () => {
+test("a wide record's text holds all of it", () => {
   const name = fc.constantFrom(null, "a", 'q"\n', "q_noul", "📦");
   const noul = fc.constantFrom(0, 0.07, 0.5, 1e-9).map((p) => ["noul", [p], Number(p < 0.5), Math.max(p, 1 - p)]);
   const answer = fc.oneof(
@@ -78,7 +78,7 @@ test("a wide record's text is that of JSON.stringify", () => {
         ...rest,
       ]);
       const record = { request_id: "id", tags: { a: "}" }, decisions };
-      expect(recordJson(record)).toBe(JSON.stringify(record));
+      expect(readRecord(recordJson(record))).toEqual(record);
     }),
     SEEDED,
   );

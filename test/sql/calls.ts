@@ -1,6 +1,7 @@
 import { likeliest } from "../../src/record/answer.js";
 import { identify } from "../../src/record/definition.js";
 import { decisionId, mintRequestId } from "../../src/record/ids.js";
+import { recordJson } from "../../src/record/record-json.js";
 import { writeBatch } from "../../src/store/ingest/write-batch.js";
 
 export const HOUR = 3_600_000;
@@ -71,7 +72,7 @@ export function failure(fields = {}) {
 
 export function batchOf(calls) {
   return {
-    records: calls.map(({ record }) => JSON.stringify(record)),
+    records: calls.map(({ record }) => recordJson(record)),
     definitions: [...new Set(calls.flatMap(({ questions }) => questions.map(({ line }) => line)))],
   };
 }

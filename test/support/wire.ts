@@ -123,7 +123,15 @@ export function spooled(dataDir) {
   const folder = join(dataDir, "spool");
   return readdirSync(folder)
     .flatMap((name) => readLines(readFileSync(join(folder, name))).records.texts())
-    .map((json) => JSON.parse(json));
+    .map(readRecord);
+}
+
+/** A spooled record, with a wide one's decisions put together again. */
+export function readRecord(json) {
+  const { questions, ...record } = JSON.parse(json);
+  if (!questions) return record;
+  const answers = JSON.parse(record.decisions.replaceAll('"', "").replaceAll("{", "[").replaceAll("}", "]"));
+  return { ...record, decisions: JSON.parse(questions).map((question, index) => [...question, ...answers[index]]) };
 }
 
 /** The spooled record behind a request id or a decision id. */

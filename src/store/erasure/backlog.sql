@@ -34,6 +34,16 @@ begin
 end $$;
 comment on function erased_calls_in is 'The spooled calls that tombstones erase, whole or but for their amounts.';
 
+create or replace function entries_in(c spooled_call) returns table (decision_id uuid, question_id text, entry json) stable
+begin atomic
+  select decision_id_of(c.request_id, place::integer), question_id,
+    json_build_array(place::integer, question_id, name, type, probabilities::json, answer_index::json, probability::json)
+  from questions_in(c.questions, c.decisions) q, answers_in(c.questions, c.decisions) a,
+    unnest(q[:][1:1], q[:][2:2], q[:][3:3], q[:][4:4], a[:][1:1], a[:][2:2], a[:][3:3])
+      as e (place, question_id, name, type, probabilities, answer_index, probability);
+end;
+comment on function entries_in is 'The decisions of a record, wide or not, each as a DecisionEntry.';
+
 create or replace function erased_decisions_in(records json, definitions json) returns setof uuid
 language plpgsql stable set search_path = decilog set jit = off as $$
 declare
@@ -51,19 +61,13 @@ begin
   if hashes_by_question is null then return; end if;
 
   return query
-  select spooled_decision_id(request_id, entry)
-  from json_to_recordset(records) as (request_id uuid, project text, external_ref text, tags jsonb, decisions json),
-    json_array_elements(decisions) entry
-  where hashes_by_question ? (entry ->> 1) and exists (
-    select from tombstones_reaching(ts_of(request_id), null, project, external_ref, tags, (hashes_by_question ->> (entry ->> 1))::bytea[])
+  select decision_id from json_populate_recordset(null::spooled_call, records) c, entries_in(c)
+  where hashes_by_question ? question_id and exists (
+    select from tombstones_reaching(ts_of(request_id), null, project, external_ref, tags, (hashes_by_question ->> question_id)::bytea[])
     where part = 'decision'
   );
 end $$;
 comment on function erased_decisions_in is 'The spooled decisions whose wording holds an erased text.';
-
-create or replace function spooled_decision_id(request_id uuid, entry json) returns uuid immutable parallel safe
-return (left(request_id::text, 32) || lpad(to_hex((entry ->> 0)::integer + 1), 4, '0'))::uuid;
-comment on function spooled_decision_id is 'The id of one entry of a spooled record''s decisions.';
 
 create or replace function without_erased(records json, entries json) returns json
 language plpgsql stable set search_path = decilog set jit = off set enable_nestloop = off as $$
@@ -73,14 +77,13 @@ begin
   return (
     select coalesce(json_agg(case
       when call.part = 'item' then (
-        spooled::jsonb - '{external_ref,state_hash,upstream_request_id,asked,actions,audits}'::text[] || jsonb_build_object(
+        spooled::jsonb - '{external_ref,state_hash,upstream_request_id,asked,actions,audits,questions}'::text[] || jsonb_build_object(
           'decisions', '[]'::jsonb, 'tags', only_tags(tags, call.kept_tags),
           'tags_erased', tags_erased or loses_tags(tags, call.kept_tags))
       )::json
       when thinned.ids is not null then (
-        spooled::jsonb || jsonb_build_object('decisions', array(
-          select entry from json_array_elements(spooled -> 'decisions') entry
-          where spooled_decision_id(request_id, entry) <> all (thinned.ids)
+        spooled::jsonb - 'questions' || jsonb_build_object('decisions', array(
+          select entry from entries_in(json_populate_record(null::spooled_call, spooled)) where decision_id <> all (thinned.ids)
         ))
       )::json
       else spooled end), '[]')

@@ -7,7 +7,9 @@ create type spooled_call as (
   latency_ms float8, delivered boolean, tags jsonb, tags_erased boolean, external_ref text, upstream_request_id text,
   state_hash text, failure_reason text, failure_code integer, retry_after_s float8,
   -- A row of each array is a position and its action, an AuditEntry, or a DecisionEntry, whose probabilities so stay JSON text.
-  actions text[], audits text[], decisions text[]
+  actions text[], audits text[], decisions text[],
+  -- A wide record has the first four columns of its decisions here, as one JSON text, and only the last three there.
+  questions text
 );
 
 -- In the order of their ids, two writers cannot deadlock and the indexes fill their pages.

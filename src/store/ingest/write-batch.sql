@@ -5,7 +5,6 @@ declare
   remains json;
   has record;
   new_calls spooled_call[];
-  answered answered_call[];
   decisions decision_fact[];
   request_ids uuid[];
   external_refs text[];
@@ -24,8 +23,7 @@ begin
 
   if has.failures then perform store_failures(batch); end if;
   new_calls := store_calls(batch);
-  answered := array(select c from with_series(new_calls, definitions) c);
-  decisions := array(select d from decisions_in(answered) d);
+  decisions := decisions_in(new_calls, definitions);
   perform store_decisions(decisions);
   if has.audits then perform store_audits(new_calls); end if;
   if has.shadows then perform store_shadows(records); end if;

@@ -3,12 +3,24 @@ return timestamptz 'epoch'
   + ('x' || encode(substr(uuid_send(id), 1, 6), 'hex'))::bit(48)::bigint * interval '1 millisecond';
 comment on function ts_of is 'The millisecond inside a request id or a decision id.';
 
+create or replace function id_prefix(id uuid) returns text immutable parallel safe
+return left(id::text, 32);
+comment on function id_prefix is 'The text that the ids of a call and of its decisions start with.';
+
+create or replace function id_suffix(place integer) returns text immutable parallel safe
+return lpad(to_hex(place + 1), 4, '0');
+comment on function id_suffix is 'The text that ends the id of the decision at a position, from 0.';
+
+create or replace function decision_id_of(request_id uuid, place integer) returns uuid immutable parallel safe
+return (id_prefix(request_id) || id_suffix(place))::uuid;
+comment on function decision_id_of is 'The id of a call''s decision at a position, from 0.';
+
 create or replace function request_of(decision_id uuid) returns uuid immutable parallel safe
-return (left(decision_id::text, 32) || '0000')::uuid;
+return (id_prefix(decision_id) || '0000')::uuid;
 comment on function request_of is 'The request id of a decision id.';
 
 create or replace function last_id_of(request_id uuid) returns uuid immutable parallel safe
-return (left(request_id::text, 32) || 'ffff')::uuid;
+return (id_prefix(request_id) || 'ffff')::uuid;
 comment on function last_id_of is 'The highest decision id that a request can have.';
 
 -- The planner multiplies the odds of two join conditions. Beside the one on ts, which the indexes serve, one on

@@ -21,8 +21,14 @@ export function putAside(database: Database, record: string, definitions: string
     const refused = { request_id, error, record, definitions: definitions.join("\n") };
     if ((await erasedAmong(tx, [refused])).length > 0) return 0;
     const kept = await tx.insert(setAside).values(refused).onConflictDoNothing().returning({ id: setAside.request_id });
-    return kept.length * Math.max(1, Array.isArray(call.decisions) ? call.decisions.length : 1);
+    return kept.length * (decisionsIn(call) || 1);
   });
+}
+
+/** A wide record has them as one text, with a `{` for each and one more. */
+function decisionsIn({ decisions }: { decisions?: unknown }): number {
+  if (typeof decisions === "string") return Math.max(0, decisions.split("{").length - 2);
+  return Array.isArray(decisions) ? decisions.length : 0;
 }
 
 export function listSetAside(database: Database): Promise<SetAsideEntry[]> {
