@@ -17,6 +17,7 @@ const { values: flags } = parseArgs({
     batch: { type: "string", default: "10000" },
     // A scratch database of your own: the runs empty its labels.
     "database-url": { type: "string" },
+    // One table, or with a colon the rows of habits or curves that hold some text: curves:imdb.
     only: { type: "string", default: "" },
   },
 });
@@ -25,9 +26,10 @@ const cluster = flags["database-url"] ? undefined : await startPostgres();
 const database = openDatabase({ databaseUrl: flags["database-url"] ?? cluster?.url, dataDir: tmpdir() });
 try {
   await migrate(database);
-  const settings = { runs: Number(flags.runs), folder: flags.curves, batch: Number(flags.batch) };
+  const [only, row = ""] = flags.only.split(":");
+  const settings = { row, runs: Number(flags.runs), folder: flags.curves, batch: Number(flags.batch) };
   for (const [name, table] of Object.entries({ habits, curves, alarms, comparisons, drift })) {
-    if (!name.includes(flags.only)) continue;
+    if (!name.includes(only as string)) continue;
     const rows = [];
     for await (const row of table(database, settings)) {
       console.error(Object.values(row).join("  "));

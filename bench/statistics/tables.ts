@@ -16,6 +16,7 @@ import { labelFor, record } from "../../test/thresholds/world.js";
 
 interface Settings {
   runs: number;
+  row: string;
   folder: string;
   batch: number;
 }
@@ -25,15 +26,17 @@ type Rows = AsyncGenerator<Record<string, string | number> & { verdict: string }
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 const unless = (isMet: boolean): string => (isMet ? "" : "MISSED");
 
-export async function* habits(database: Database, { runs }: Settings): Rows {
+export async function* habits(database: Database, { runs, row }: Settings): Rows {
   const world = await record(database, TRAP, { question: noul("habits") });
   for (const [habit, label] of Object.entries(HABITS)) {
+    if (!habit.includes(row)) continue;
     const { found, broke } = await runsOf(world, LIMIT, runs, label);
     yield { habit, runs, found: percent(found), "broke the limit": percent(broke), verdict: unless(broke <= 0.05) };
   }
+  const habit = "looking after every label";
+  if (!habit.includes(row)) return;
   const peeks = { error: LIMIT * 1.01, max_error: LIMIT, runs: 5 * runs, labels: 600 };
   const broke = await passesWhenPeeking(database, peeks);
-  const habit = "looking after every label";
   yield {
     habit,
     runs: peeks.runs,
@@ -43,8 +46,9 @@ export async function* habits(database: Database, { runs }: Settings): Rows {
   };
 }
 
-export async function* curves(database: Database, { runs, folder, batch }: Settings): Rows {
+export async function* curves(database: Database, { runs, row, folder, batch }: Settings): Rows {
   for (const [index, { name, max_error, labels, target }] of CURVES.entries()) {
+    if (!`${name} ${labels}`.includes(row)) continue;
     const items = readCurve(folder, name);
     if (!items) {
       console.error(`Skipped ${name}: it is not in ${folder}.`);

@@ -5,6 +5,7 @@ import type { CostStatistics } from "./cost/statistics.js";
 import type { DecisionStatistics } from "./decisions/statistics.js";
 import type { DriftStatistics } from "./drift/statistics.js";
 import type { FailureStatistics } from "./failures/statistics.js";
+import type { QualityStatistics } from "./quality/statistics.js";
 import type { QuestionStatistics } from "./questions/statistics.js";
 import type { ThresholdStatistics } from "./thresholds/statistics.js";
 
@@ -13,6 +14,7 @@ export type Statistics = CostStatistics &
   FailureStatistics &
   QuestionStatistics &
   DriftStatistics &
+  QualityStatistics &
   ThresholdStatistics &
   ComparisonStatistics &
   DecisionStatistics;

@@ -1,3 +1,5 @@
+import { shellWord } from "../cli/output/shell.js";
+
 /** Each of these would overrule the demo's config file in a second terminal. */
 const OVERRIDING_VARIABLES = ["DATABASE_URL", "DECILOG_DATA_DIR", "DECILOG_REQUIRE_DATABASE"];
 
@@ -27,8 +29,4 @@ In another terminal:
   ${decilog} sql "select question_name, answer, count(*) from answers group by 1, 2 order by 1, 3 desc"
 
 Ctrl-C stops the demo and deletes its data.`;
-}
-
-function shellWord(text: string): string {
-  return /^[\w/.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { nextReview } from "../../src/analysis/samples/review.js";
 import { readGateAlarms } from "../../src/analysis/thresholds/alarm.js";
 import { gateBreachedGauge } from "../../src/gate/breached-gauge.js";
-import { call, DAY, FRAUD, TEAM, write } from "../sql/calls.js";
+import { call, DAY, FRAUD, seeded, TEAM, write } from "../sql/calls.js";
 import { useDatabase } from "../sql/databases.js";
-import { balanced, CONFIG, record } from "./world.js";
+import { balanced, CONFIG, record, shuffled } from "./world.js";
 
 const db = useDatabase();
 const start = Date.now() - 9 * DAY;
@@ -51,7 +51,42 @@ test("audits prove the gate's threshold, and vouch for nothing below it, even wh
   expect((await world.figure("thresholds")).find(({ threshold }) => threshold === 0.9)).toMatchObject({ labelled: 0 });
 });
 
-test("waiting audits come first, but never crowd out a sample", async () => {
+test("audits that are only partly labelled take nothing from a sample, and add nothing that is not random", async () => {
+  const curve = [
+    [0.99, 1600, 2],
+    [0.7, 400, 100],
+  ];
+  const random = seeded(1);
+  const fields = ({ noul }) => (noul === 0.99 && random() < 0.5 ? { audits: [[0, 0.9, 0.9, "fraud"]] } : {});
+  const world = await record(db, balanced(curve), { fields });
+  const audits = (await db.column("select decision_id from draws order by place")).map((id) => world.byId.get(id));
+  await world.label(
+    audits.filter((_, index) => index % 3 > 0),
+    { source: "random" },
+  );
+  expect(await world.figure("question_quality")).toMatchObject([{ accuracy: null }]);
+
+  const others = world.decisions.filter((one) => !audits.includes(one));
+  await world.label(shuffled(others, random).slice(0, 400), { source: "random" });
+  expect(await world.figure("question_quality")).toMatchObject([{ gaps: 0, accuracy: expect.any(Number) }]);
+  expect(await world.best(0.03)).toMatchObject({ verdict: "found", threshold: 0.99 });
+});
+
+test("complaints about audits that nobody labels raise no alarm, though errors among those that are labelled do", async () => {
+  const isBreached = async () =>
+    (await readGateAlarms(db, configWith({ threshold: 0.9, max_error: 0.02 })))[0].breached;
+  const good = await audited(1, [[0.99, 2000, 20]], 0.9);
+  const [wrong, right] = [true, false].map((is) => good.decisions.filter((one) => one.wrong === is));
+  await good.label(wrong);
+  await good.label(shuffled(right, seeded(1)).slice(0, 50), { source: "desk" });
+  expect(await isBreached()).toBe(false);
+
+  const bad = await audited(2, [[0.99, 200, 200]], 0.9);
+  await bad.label(bad.decisions.slice(0, 10), { source: "chat" });
+  expect(await isBreached()).toBe(true);
+});
+
+test("waiting audits come first, the newest before the others, but never crowd out a sample", async () => {
   const world = await audited(
     1,
     [
@@ -59,12 +94,13 @@ test("waiting audits come first, but never crowd out a sample", async () => {
       [0.6, 3000, 0],
     ],
     0.97,
+    { at: Date.UTC(2026, 2, 4) },
   );
   const audits = (drawn) => drawn.filter(({ probability }) => probability > 0.97).length;
   expect(audits(await world.draw(20))).toBeLessThan(13);
   expect(audits((await world.draw(40)).slice(0, 30))).toBe(30);
   const { item } = await nextReview(db, CONFIG, { question: "fraud" }, "ann");
-  expect(world.byId.get(item.decision_id).probability).toBe(0.99);
+  expect(item.decision_id).toBe(world.decisions.findLast(({ probability }) => probability === 0.99).id);
 });
 
 test("the alarm sounds on bad audits after good ones, not on complaints or another model, and clears", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { linkTo } from "../../src/analysis/samples/link.js";
 import { labelReview, nextReview, skipReview, undoReview } from "../../src/analysis/samples/review.js";
-import { call, choice, DAY, FRAUD, noul, score, write } from "../sql/calls.js";
+import { call, choice, FRAUD, noul, score, write } from "../sql/calls.js";
 import { onBothDatabases, useDatabase } from "../sql/databases.js";
 import { balanced, CONFIG, labelFor, record } from "./world.js";
 
@@ -44,9 +44,10 @@ onBothDatabases((db) => {
     });
     expect((await next("ann")).item).toEqual(ann);
 
-    expect(await labelReview(db, { ...ann, label_index: answer ? 0 : 1 })).toMatchObject({ correct: true });
-    expect(await labelReview(db, { ...ann, label_index: answer ? 1 : 0 })).toMatchObject({ correct: false });
-    expect(await db.column("select correct from answers where outcome is not null")).toEqual([false]);
+    for (const correct of [true, false]) {
+      expect(await labelReview(db, { ...ann, label_index: answer === correct ? 0 : 1 })).toBe(true);
+      expect(await db.column("select correct from answers where outcome is not null")).toEqual([correct]);
+    }
     expect(await skipReview(db, bob)).toBe(true);
     const third = await next("ann");
     expect([ann.decision_id, bob.decision_id]).not.toContain(third.item.decision_id);
@@ -95,6 +96,19 @@ describe("draws", () => {
     expect(accuracy).toBeCloseTo(1 - world.truthAt(0).error, 0.8);
   });
 
+  test("labels that came by themselves keep their place in the order as traffic grows", async () => {
+    const world = await record(db, MODEL);
+    await world.label(world.decisions.filter(({ probability }) => probability === 1));
+    await world.draw(20);
+    const counted = () =>
+      db.column("select decision_id from random_labels('fraud', null, null, null, null) order by 1");
+    const before = await counted();
+    await record(db, MODEL.slice(0, 100), { seed: 2, at: Date.UTC(2026, 2, 6) });
+    await world.draw(21);
+    expect(before.length).toBeGreaterThan(40);
+    expect(await counted()).toEqual(expect.arrayContaining(before));
+  });
+
   test("the model that answered last is drawn from, and an old one's labels do not vouch for it", async () => {
     const old = await record(db, MODEL);
     await labelFor(old, 0.05, 200, 200);
@@ -109,7 +123,7 @@ describe("draws", () => {
   test("later draws reach newer decisions, and an old sample lapses once the traffic has grown tenfold", async () => {
     const pilot = await record(db, MODEL.slice(0, 200));
     await pilot.label(await pilot.draw(150));
-    const at = Date.now() - DAY;
+    const at = Date.UTC(2026, 2, 6);
     await record(db, MODEL.slice(0, 1000), { seed: 2, at });
     expect(await pilot.figure("question_quality")).toMatchObject([{ random_labels: 150 }]);
     expect(shareOf(await pilot.draw(40), ({ ref }) => ref)).toBeLessThan(0.25);
@@ -150,7 +164,7 @@ describe("draws", () => {
       await write(db, call([[question, probabilities]]));
       const { item } = await nextReview(db, CONFIG, { question: question.name }, "ann");
       await expect(labelReview(db, { ...item, label_index: absent })).rejects.toThrow("no answer at position");
-      expect(await labelReview(db, { ...item, projects: ["bank"], label_index })).toBeUndefined();
+      expect(await labelReview(db, { ...item, projects: ["bank"], label_index })).toBe(false);
       await labelReview(db, { ...item, label_index });
       expect(await db.column("select outcome_index from answers")).toEqual([label_index]);
       expect((await nextReview(db, CONFIG, { question: question.name }, "ann")).item).toBeUndefined();
@@ -160,7 +174,7 @@ describe("draws", () => {
   test("review takes no label for a decision that was not drawn", async () => {
     const made = call([[FRAUD, [0.9]]]);
     await write(db, made);
-    expect(await labelReview(db, { decision_id: made.id(), label_index: 0 })).toBeUndefined();
+    expect(await labelReview(db, { decision_id: made.id(), label_index: 0 })).toBe(false);
     expect(await skipReview(db, { decision_id: made.id() })).toBe(false);
   });
 });

@@ -48,6 +48,22 @@ export const HABITS = {
   async "skipping most hard cases"(world, random) {
     await world.label((await world.draw(600, { max_error: LIMIT })).filter(({ wrong }) => !wrong || random() < 0.2));
   },
+  async "labels that come late or never"(world, random) {
+    const never = new Set(
+      some(
+        world.decisions.filter((one) => one.wrong),
+        100,
+        random,
+      ),
+    );
+    for (let round = 0; round < 4; round++) {
+      const drawn = await world.draw(200, { max_error: LIMIT });
+      await world.label(drawn.filter((one) => !never.has(one) && (round === 3 || random() < (one.wrong ? 0.3 : 0.7))));
+    }
+  },
+  async "other limits tried first"(world) {
+    for (const limit of [0.01, 0.1, LIMIT]) await labelFor(world, limit, 200, 200);
+  },
   async "a draw imported as random"(world) {
     await world.label(await world.draw(300, { max_error: LIMIT }), { source: "random" });
   },
@@ -57,7 +73,7 @@ export const HABITS = {
 export async function runsOf(world, max_error, runs, label) {
   const results = [];
   for (let run = 0; run < runs; run++) {
-    await world.forgetLabels();
+    await world.startAfresh(run + 1);
     await label(world, seeded(run + 1));
     const { verdict, threshold } = await world.best(max_error);
     const { share, error } = verdict === "found" ? world.truthAt(threshold) : { share: 0, error: 0 };
@@ -91,7 +107,7 @@ export async function passesWhenPeeking(db, { error, max_error, runs, labels }) 
         )
         select exists (
           select from (select array_agg(label order by place) as sample from drawn) s, drawn look,
-            test_thresholds(${BINS.map((bin) => `1000 * one_in(${bin})`).join(" + ")}, sample[:look.place - wrong], ${max_error}, 0.05)
+            search_thresholds(${BINS.map((bin) => `1000 * one_in(${bin})`).join(" + ")}, sample[:look.place - wrong], ${max_error}, 0.05)
           where (wrong = 1 or look.place = ${labels}) and verdict = 'found'
         ) as passed`),
     );

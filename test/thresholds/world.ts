@@ -64,6 +64,7 @@ export async function record(
       made.slice(first, first + 5000).map((one) => one.call),
     );
   }
+  await seedDraws(db, seed);
   const decisions = made.map((one) => one.item);
   const byId = new Map(decisions.map((decision) => [decision.id, decision]));
   const scope = { question: question.name };
@@ -94,8 +95,17 @@ export async function record(
         error: automated.filter(({ wrong }) => wrong).length / automated.length,
       };
     },
-    forgetLabels: () => db.transaction((tx) => tx.execute("truncate draws, labels, outcomes")),
+    async startAfresh(run) {
+      await db.transaction((tx) => tx.execute("truncate draws, labels, outcomes"));
+      await seedDraws(db, run);
+    },
   };
+}
+
+/** A draw takes its seed from the sequence of places, which would otherwise depend on the tests before. */
+function seedDraws(db, seed) {
+  const place = `greatest(${seed} * 1000000, (select max(place) from draws))`;
+  return db.transaction((tx) => tx.execute(`select setval(pg_get_serial_sequence('draws', 'place'), ${place})`));
 }
 
 /** Draws for a limit and labels, a batch at a time, until `total` are labelled or no more would help. */

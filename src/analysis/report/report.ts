@@ -40,12 +40,12 @@ export async function readReport(database: Database, scope: OfQuestion, goal?: G
     database.transaction(work, { readOnly: true, timeoutMs: 0 });
   // A period that ends in the future has no last 24 hours yet.
   const past = until !== undefined && new Date(until).getTime() < Date.now();
-  // The two halves take about as long, so Postgres works on both at once.
-  const [sections, { versions, latency, drift }] = await Promise.all([
-    read((tx) => readQuality(tx, scope, goal)),
+  // The first two are slow where there are many wordings, and the third where there are many labels.
+  const [versions, latency, { sections, drift }] = await Promise.all([
+    read((tx) => statistic(tx, "question_wordings", { question, projects })),
+    read((tx) => statistic(tx, "question_latency", scope)).then(ownRows),
     read(async (tx) => ({
-      versions: await statistic(tx, "question_wordings", { question, projects }),
-      latency: ownRows(await statistic(tx, "question_latency", scope)),
+      sections: await readQuality(tx, scope, goal),
       drift: await statistic(tx, "drift", { question, projects, until: past ? until : undefined }),
     })),
   ]);

@@ -3,10 +3,10 @@ import type { ByAnswer } from "../../config/types.js";
 import type { Transaction } from "../../store/connection/database.js";
 import { noSuchQuestion } from "../report/no-such-question.js";
 import type { OfQuestion, Section } from "../scope.js";
-import { type StatisticRow, statistic } from "../statistics.js";
-import { sectionOf } from "../thresholds/by-section.js";
+import { statistic } from "../statistics.js";
+import { bySection, sectionOf } from "../thresholds/by-section.js";
 import { findAnswers } from "../thresholds/named-answers.js";
-import { type Drawn, planDraw } from "./plan.js";
+import { type Drawn, type Plan, planDraw } from "./plan.js";
 import { draws } from "./tables.js";
 
 export interface DrawScope extends Omit<OfQuestion, "until"> {
@@ -52,23 +52,19 @@ export function drawsOf(routine: "section_draws" | "draw_states", source: Source
 /** Asks for the labels of up to `size` more decisions. */
 export async function drawMore(tx: Transaction, source: Source, size: number): Promise<void> {
   const { question, start, against = null, section } = source;
-  const tests = await testsOf(tx, source);
   // A reserve suits only the period that it was drawn from.
   const dropReserve = sql`select drop_reserve(${question}, ${section.section}, ${against}, ${start !== null})`;
   await tx.execute(dropReserve);
 
-  let order = await readOrder(tx, source);
-  let plan = planDraw(order, size, tests);
-  for (let step = 3 * size + 50; plan.ranOut; step *= 5) {
-    const reserve = order.length - 1 - order.findLastIndex((drawn) => drawn.is_asked);
-    const wanted = Math.min(step, MAX_RESERVE - reserve);
-    if (wanted <= 0) break;
+  let plan = await planFor(tx, source, size);
+  for (let step = 3 * size + 50, hasMore = true; plan.ranOut && hasMore && plan.reserve < MAX_RESERVE; step *= 5) {
+    const wanted = Math.min(step, MAX_RESERVE - plan.reserve);
     const [row] = await tx.execute<{ added: number }>(
       sql`select added::integer from extend_order(${question}, ${section.section}, ${wanted}, ${start}, ${against})`,
     );
-    order = await readOrder(tx, source);
-    plan = planDraw(order, size, tests);
-    if (!row || row.added < wanted || wanted < step) break;
+    hasMore = (row?.added ?? 0) >= wanted;
+    // The new ones may have labels already, which move the search on.
+    plan = await planFor(tx, source, size);
   }
   await tx
     .update(draws)
@@ -77,15 +73,12 @@ export async function drawMore(tx: Transaction, source: Source, size: number): P
   if (start !== null) await tx.execute(dropReserve);
 }
 
-async function testsOf(tx: Transaction, source: Source): Promise<StatisticRow<"threshold_tests">[] | undefined> {
-  const { max_error: limits, against, section } = source;
-  if (limits === undefined || against !== undefined) return undefined;
-  const tests = await statistic(tx, "threshold_tests", { ...figuresOf(source), limits });
-  return tests.filter((test) => test.section === section.section);
-}
-
-function readOrder(tx: Transaction, source: Source): Promise<Drawn[]> {
-  return tx.execute<Drawn>(sql`
+async function planFor(tx: Transaction, source: Source, size: number): Promise<Plan> {
+  const { question, max_error: limits, against, section } = source;
+  const order = await tx.execute<Drawn>(sql`
     select place::float8, probability, answer_index, is_asked, is_open, label_index is not null as is_labelled
-    from ${drawsOf("draw_states", source)} and not is_audit and scope = ${source.question} order by d.place`);
+    from ${drawsOf("draw_states", source)} and not is_audit and scope = ${question} order by d.place`);
+  if (limits === undefined || against !== undefined) return planDraw(order, size);
+  const searches = await statistic(tx, "best_thresholds", { ...figuresOf(source), limits });
+  return planDraw(order, size, bySection(searches)(section));
 }

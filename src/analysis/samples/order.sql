@@ -92,9 +92,10 @@ language plpgsql set search_path = decilog set jit = off as $$
 declare
   reserve bigint[] := array(
     select place from (
-      select place, max(place) filter (where asked_at is not null) over () as last_asked
-      from section_draws(question, null, null, null, null, candidate) where section = of_section and scope = question and not is_audit
-    ) own where place > coalesce(last_asked, 0)
+      -- Labels that came by themselves may already count for a high threshold, which must not get a second try.
+      select place, max(place) filter (where is_asked or floor_all > 0 and floor_own <= probability_bin(probability)) over () as last_used
+      from draw_states(question, null, null, null, null, candidate) where section = of_section and scope = question and not is_audit
+    ) own where place > coalesce(last_used, 0)
   );
 begin
   delete from draws where place = any (reserve) and (even_if_fresh or drawn_from < 0.99 * (

@@ -56,7 +56,7 @@ create or replace function draw_states(
   question text, since timestamptz, until timestamptz, projects text[], model text, candidate text default null
 ) returns table (
   section uuid, decision_id uuid, place bigint, ts timestamptz, probability float8, answer_index integer,
-  is_audit boolean, scope text, is_asked boolean, label_index integer, is_open boolean, is_reached boolean,
+  is_audit boolean, scope text, is_asked boolean, label_index integer, is_open boolean,
   floor_all integer, floor_own integer
 ) stable set jit = off set work_mem = '64MB'
 begin atomic
@@ -64,35 +64,30 @@ begin atomic
     select section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
       asked_at, label_index, probability_bin(probability) as bin, label_index is not null or skipped as is_answered
     from section_draws(question, since, until, projects, model, candidate)
-  ), last_answers as materialized (
-    select section, is_audit, scope, max(place) filter (where is_answered) as last_answer from drawn group by 1, 2, 3
   ), leads as (
     select section, is_audit, scope, asked_at, place,
-      sum(case when is_answered then 1 else -1 end) over (partition by section, is_audit, scope order by asked_at, place) as lead
-    from drawn join last_answers using (section, is_audit, scope) where asked_at is not null and place <= last_answer
+      sum(case when is_answered then 1 when is_audit then -99 else -1 end)
+        over (partition by section, is_audit, scope order by asked_at, place) as lead
+    from drawn where asked_at is not null
   ), frontiers as materialized (
-    -- People have got as far as the point where the answered ones most outnumber the unanswered.
+    -- People have got as far as the point where the answered ones most outnumber the unanswered. Nobody has undertaken
+    -- to label every audit, so they count only as far as 99 in 100 have a label: more gaps would spoil a sound sample.
     select distinct on (section, is_audit, scope) section, is_audit, scope, asked_at as frontier_at, place as frontier
     from leads where lead >= 0 order by section, is_audit, scope, lead desc, asked_at desc, place desc
-  ), started as (
+  ), states as (
     select section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
-      asked_at, label_index, bin, is_answered, coalesce((asked_at, place) <= (frontier_at, frontier), false) as is_reached
-    from drawn join last_answers using (section, is_audit, scope) left join frontiers using (section, is_audit, scope)
-    where place <= last_answer
+      asked_at, label_index, bin, not is_answered and ((asked_at, place) <= (frontier_at, frontier)) is not true as is_open
+    from drawn left join frontiers using (section, is_audit, scope)
   )
   -- An open decision ends the sample of every threshold that would automate it.
-  select section, decision_id, place, ts, probability, answer_index, is_audit, scope, asked_at is not null, label_index,
-    not (is_answered or is_reached), is_reached,
+  select section, decision_id, place, ts, probability, answer_index, is_audit, scope, asked_at is not null, label_index, is_open,
     greatest(case when is_audit then audit_floor(all_threshold) else 0 end,
-      max(bin + 1) filter (where not (is_answered or is_reached)) over (partition by section, is_audit, scope order by place)),
+      max(bin + 1) filter (where is_open) over (partition by section, is_audit, scope order by place)),
     greatest(case when is_audit then audit_floor(own_threshold) else 0 end,
-      max(bin + 1) filter (where not (is_answered or is_reached)) over (partition by section, is_audit, scope, answer_index order by place))
-  from started
-  union all
-  select section, decision_id, place, ts, probability, answer_index, is_audit, scope, asked_at is not null, null, true, false, null, null
-  from drawn join last_answers using (section, is_audit, scope) where place > coalesce(last_answer, 0) and not is_audit;
+      max(bin + 1) filter (where is_open) over (partition by section, is_audit, scope, answer_index order by place))
+  from states;
 end;
-comment on function draw_states is 'Each draw is labelled, open (nobody has come to it), or else a gap. Audits after the last answered one are left out.';
+comment on function draw_states is 'Each draw is labelled, open (nobody has come to it), or else a gap.';
 
 create or replace function against_draws(
   question text, candidate text, since timestamptz, until timestamptz, projects text[], model text
@@ -120,16 +115,10 @@ begin atomic
   ), complete as materialized (
     select section from (select section, count(*) as labelled from received group by section) counts
     join volumes using (section) where labelled >= answered
-  ), drawn as materialized (
-    select section, decision_id, place, ts, probability, answer_index, is_audit, is_asked, label_index, is_open, is_reached,
-      floor_all, floor_own
-    from draw_states(question, since, until, projects, model)
   ), picked as materialized (
     -- Calling its label random does not widen what a decision was drawn from.
-    -- The exception is an audit that people have not come to, whose label must have come from some other sample.
     select distinct decision_id from draws
     where decision_id = any (array(select decision_id from received where random)) and asked_at is not null
-      and place not in (select place from drawn where is_audit and not is_reached)
   ), declared as materialized (
     select section, decision_id, ts, probability, answer_index, label_index, brier, log_loss
     from received left join picked p using (decision_id)
@@ -138,7 +127,7 @@ begin atomic
     select section, decision_id, min(place) filter (where not is_audit) as place, ts, probability, answer_index, label_index,
       (select brier from labels l where l.decision_id = d.decision_id), (select log_loss from labels l where l.decision_id = d.decision_id),
       min(floor_all) as floor_all, min(floor_own) as floor_own
-    from drawn d
+    from draw_states(question, since, until, projects, model) d
     where not is_open and floor_own <= probability_bin(probability)
       and not exists (select from declared l where l.decision_id = d.decision_id)
     group by section, decision_id, ts, probability, answer_index, label_index

@@ -11,8 +11,6 @@ import { type DrawScope, drawMore, drawsOf, figuresOf, openSource, type Source }
 import { type Item, readItems } from "./items.js";
 import { draws } from "./tables.js";
 
-export type ReviewItem = Item;
-
 export type Progress = { labelled: number; skipped: number; waiting: number; recommendation?: Advice };
 
 /** A decision that was drawn, and the projects that the caller may label. */
@@ -21,7 +19,7 @@ interface Target {
   projects?: readonly string[];
 }
 
-type Reviewed = { project: string; answer_index: number; probability: number; label: string | null };
+type Reviewed = { project: string; label: string | null };
 
 const LEASE = sql`clock_timestamp() + interval '10 minutes'`;
 const DRAWN_AT_ONCE = 5;
@@ -32,7 +30,7 @@ export function nextReview(
   config: Config,
   scope: DrawScope,
   reviewer: string,
-): Promise<{ section: Section; item?: ReviewItem; progress: Progress }> {
+): Promise<{ section: Section; item?: Item; progress: Progress }> {
   return database.transaction(async (tx) => {
     const source = await openSource(tx, scope);
     let queue = await readQueue(tx, source, reviewer);
@@ -41,7 +39,7 @@ export function nextReview(
       queue = await readQueue(tx, source, reviewer);
     }
     const { own, drawn, audit, ...counts } = queue;
-    // Audits take turns with the other draws, since a busy gate's never run out.
+    // Audits, newest first, take turns with the other draws, since a busy gate's never run out.
     const id = own ?? ((counts.labelled + counts.skipped) % 2 === 0 ? (audit ?? drawn) : (drawn ?? audit));
     if (id) await tx.update(draws).set({ reviewer, leased_until: LEASE }).where(eq(draws.decision_id, id));
     const [item] = id ? await readItems(tx, config, [id]) : [];
@@ -70,16 +68,16 @@ async function readQueue(tx: Transaction, source: Source, reviewer: string): Pro
       count(*) filter (where not skipped and not is_labelled)::integer as waiting,
       (select decision_id from waiting where reviewer = ${reviewer} order by leased_until desc limit 1) as own,
       (select decision_id from waiting where reviewer is null and not is_audit order by asked_at, place limit 1) as drawn,
-      (select decision_id from waiting where reviewer is null and is_audit order by place limit 1) as audit
+      (select decision_id from waiting where reviewer is null and is_audit order by asked_at desc, place desc limit 1) as audit
     from asked`);
   return queue as Queue;
 }
 
-/** Stores a reviewer's label, in place of an earlier one. Undefined if the decision was not drawn. */
+/** Stores a reviewer's label, in place of an earlier one. Like the next two, it is false for a decision that was not drawn. */
 export async function labelReview(
   database: Database,
   { label_index, ...target }: Target & { label_index: number },
-): Promise<{ answer_index: number; probability: number; correct: boolean } | undefined> {
+): Promise<boolean> {
   const { decision_id } = target;
   const found = await database.transaction(async (tx) => {
     const reviewed = await findDrawn(tx, target, label_index);
@@ -87,7 +85,7 @@ export async function labelReview(
     if (reviewed) await takeBack(tx, reviewed.project, decision_id);
     return reviewed;
   });
-  if (!found?.label) return undefined;
+  if (!found?.label) return false;
   const outcome = {
     decision_id,
     label: JSON.parse(found.label),
@@ -96,11 +94,7 @@ export async function labelReview(
   };
   const [rejection] = (await storeOutcomes(database, found.project, [outcome])).rejected;
   if (rejection) throw new UserError(rejection.message);
-  return {
-    answer_index: found.answer_index,
-    probability: found.probability,
-    correct: found.answer_index === label_index,
-  };
+  return true;
 }
 
 /** "Can't tell": the decision leaves the queue, and stays in the sample as a gap. */
@@ -133,7 +127,7 @@ async function findDrawn(
   position = 0,
 ): Promise<Reviewed | undefined> {
   const [found] = await tx.execute<Reviewed>(sql`
-    select project, answer_index, probability, label_at(s.type, definition, ${position})::text as label
+    select project, label_at(s.type, definition, ${position})::text as label
     from draws join series s using (series_id) left join questions using (question_id)
     where decision_id = ${decision_id} and asked_at is not null limit 1`);
   return found && (projects?.includes(found.project) ?? true) ? found : undefined;

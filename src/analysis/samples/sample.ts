@@ -14,24 +14,26 @@ export function drawSample(database: Database, config: Config, request: DrawScop
   const { size, ...scope } = request;
   return database.transaction(async (tx) => {
     const source = await openSource(tx, scope);
-    const waitingAudits = await waiting(tx, source, true, size + 1);
+    let { audits, drawn } = await unlabelled(tx, source);
     // A busy gate's audits never run out, and say nothing of the decisions below its threshold.
-    const audits = waitingAudits.length > size ? waitingAudits.slice(0, Math.floor(size / 2)) : waitingAudits;
-    const room = size - audits.length;
-    let drawn = await waiting(tx, source, false, room);
-    if (drawn.length < room) {
-      await drawMore(tx, source, room - drawn.length);
-      drawn = await waiting(tx, source, false, room);
+    const firstAudits = audits.length > size ? audits.slice(0, Math.floor(size / 2)) : audits;
+    const room = size - firstAudits.length - drawn.length;
+    if (room > 0) {
+      await drawMore(tx, source, room);
+      ({ drawn } = await unlabelled(tx, source));
     }
-    const items = await readItems(tx, config, [...new Set([...audits, ...drawn, ...waitingAudits])].slice(0, size));
+    const items = await readItems(tx, config, [...new Set([...firstAudits, ...drawn, ...audits])].slice(0, size));
     const decisions = items.map(({ decision_id, external_ref, link }) => ({ decision_id, external_ref, link }));
     return { section: source.section, decisions };
   });
 }
 
-async function waiting(tx: Transaction, source: Source, audits: boolean, most: number): Promise<string[]> {
-  const rows = await tx.execute<{ decision_id: string }>(sql`
-    select decision_id from ${drawsOf("section_draws", source)} and is_audit = ${audits} and asked_at is not null and label_index is null
-    order by asked_at, place limit ${most}`);
-  return rows.map((row) => row.decision_id);
+/** The newest audits come first, so that a backlog does not delay the alarm. */
+async function unlabelled(tx: Transaction, source: Source): Promise<Record<"audits" | "drawn", string[]>> {
+  const rows = await tx.execute<{ decision_id: string; is_audit: boolean }>(sql`
+    select decision_id, is_audit from ${drawsOf("section_draws", source)} and asked_at is not null and label_index is null
+    order by asked_at, place`);
+  const ids = (audits: boolean): string[] =>
+    rows.filter((row) => row.is_audit === audits).map((row) => row.decision_id);
+  return { audits: ids(true).reverse(), drawn: ids(false) };
 }

@@ -4,7 +4,7 @@ create or replace function store_audits(calls spooled_call[]) returns void
 language plpgsql set search_path = decilog as $$
 begin
   with audited as materialized (
-    select (left(request_id::text, 32) || lpad(to_hex(audits[i][1]::integer + 1), 4, '0'))::uuid as decision_id,
+    select decision_id_of(request_id, audits[i][1]::integer) as decision_id,
       audits[i][2]::float8 as own_threshold, audits[i][3]::float8 as all_threshold, audits[i][4] as gate
     from unnest(calls), generate_subscripts(audits, 1) i
   )

@@ -42,6 +42,27 @@ begin atomic
 end;
 comment on function setting_for is 'What a gate''s threshold or max_error is for one answer. Null if it does not name that answer.';
 
+-- An audit that nobody has labelled must not hold back the alarm. But where audits go unlabelled, a complaint about one
+-- is no random label. Complaints show as a source that gives little but errors, on few of the audits.
+create or replace function labelled_audits(project text, question text, model text, since timestamptz)
+returns table (decision_id uuid) stable set jit = off
+begin atomic
+  with received as materialized (
+    select decision_id, ts, correct, source from section_labels(question, since, null, array[project], model)
+  ), audits as materialized (
+    select decision_id from draws where is_audit and decision_id = any (array(select decision_id from received))
+  ), sources as materialized (
+    select array_agg(decision_id) as ids, count(*) as labels, count(*) filter (where correct) as agreed, min(ts) as first, max(ts) as last
+    from received where decision_id in (select decision_id from audits) group by source
+  )
+  select unnest(ids) from sources
+  where 10 * agreed > labels or not exists (
+    select from draws join series s using (series_id)
+    where is_audit and scope = question and s.project = labelled_audits.project and ts between first and last offset 10 * labels
+  );
+end;
+comment on function labelled_audits is 'The audits of a gate that have a label, unless it looks like a complaint.';
+
 create or replace function gate_alarm(
   project text, question text, model text, threshold jsonb, max_error jsonb, question_id text default null
 ) returns table (answer text, breached boolean, labelled bigint, errors bigint, since timestamptz) stable set jit = off
@@ -50,11 +71,7 @@ begin atomic
     select decision_id, case when jsonb_typeof(max_error) = 'number' then floor_all else floor_own end as floor
     from random_labels(question, now() - interval '90 days', null, array[project], model) where label_index is not null
     union all
-    -- An audit that nobody has labelled must not hold back the alarm.
-    select decision_id, 0 from draws
-    where is_audit and decision_id = any (array(
-      select decision_id from section_labels(question, now() - interval '90 days', null, array[project], model)
-    ))
+    select decision_id, 0 from labelled_audits(project, question, model, now() - interval '90 days')
   ), latest as materialized (
     select decision_id, l.ts, floor, probability, answer_index, correct, s.question_id as wording
     from (select decision_id, min(floor) as floor from heard group by 1 order by 1 desc limit 20000) h

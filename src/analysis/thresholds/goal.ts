@@ -20,6 +20,14 @@ export function parseMaxError(text: string): ByAnswer {
   return byAnswer(pairsIn(text, "false=0.005,true=0.2"), errorRate);
 }
 
+/** A limit as it is typed. */
+export function limitText(limit: ByAnswer): string {
+  if (typeof limit === "number") return String(limit);
+  return Object.entries(limit)
+    .map((pair) => pair.join("="))
+    .join();
+}
+
 /** `false=20,true=1,review=1`. An answer that is itself called review is written in quotes. */
 export function parseCost(text: string): Costs {
   const example = "false=20,true=1,review=1";

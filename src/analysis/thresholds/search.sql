@@ -29,9 +29,8 @@ begin atomic
     where automated > 0 group by automated
   )
   -- The main test starts at a fifth of the decisions. One above it serves a strict limit, and one below it a plain sample.
-  -- A tenth is held back, since the starts move a little with the traffic.
   select threshold, automated, coalesce(sum(stake) filter (where coverage * total > above and coverage * total <= automated), 0)
-  from steps, count_in_bins(volumes, 0) total, (values (0.05, 0.03), (0.2, 0.77), (0.7, 0.1)) starts (coverage, stake)
+  from steps, count_in_bins(volumes, 0) total, (values (0.05, 0.02), (0.2, 0.88), (0.7, 0.1)) starts (coverage, stake)
   group by threshold, automated;
 end;
 comment on function threshold_stakes is 'The thresholds that differ in what they automate, and the part of alpha that each starts with.';
@@ -42,17 +41,16 @@ returns table (
 ) language plpgsql stable parallel safe set search_path = decilog as $$
 declare
   stake float8;
-  staked float8 := 0;
   evidence float8;
   labelled_above bigint := -1;
   forecast float8;
 begin
   for threshold, automated, stake in select s.threshold, s.automated, s.stake from threshold_stakes(volumes) s order by 1 desc loop
-    select t.labelled, t.errors, t.gaps, t.evidence into labelled, errors, gaps, evidence
-    from tally_threshold(sample, probability_bin(threshold), max_error) t;
     -- A threshold that is proven hands its alpha on to the next, so a chain of tests needs no correction.
     budget := alpha * stake + case when verdict = 'found' then budget else 0 end;
-    staked := greatest(budget, case when more_labels <= 5000 then staked end);
+    continue when budget = 0;
+    select t.labelled, t.errors, t.gaps, t.evidence into labelled, errors, gaps, evidence
+    from tally_threshold(sample, probability_bin(threshold), max_error) t;
     -- With no more labels than the one above, a threshold is taken to be no better than it.
     verdict := case
       when budget * evidence >= 1 and errors < max_error * labelled then 'found'
@@ -61,37 +59,36 @@ begin
       else 'needs_labels' end;
     if labelled >= labelled_above then forecast := forecast_error(errors + gaps, labelled + gaps, max_error); end if;
     more_labels := case verdict when 'found' then 0 when 'needs_labels' then
-      labels_to_prove(errors + gaps, labelled + gaps, max_error, nullif(staked, 0), forecast) end;
+      labels_to_prove(errors + gaps, labelled + gaps, max_error, budget, forecast) end;
     labelled_above := labelled;
     return next;
   end loop;
 end $$;
-comment on function walk_thresholds is 'Tests the thresholds from the highest down. One without a budget waits for the one above it.';
+comment on function walk_thresholds is 'Tests, from the highest down, each threshold that has some alpha to spend.';
 
-create or replace function test_thresholds(volumes numeric, sample tested_labels[], max_error float8, alpha float8)
+create or replace function search_thresholds(volumes numeric, sample tested_labels[], max_error float8, alpha float8)
 returns table (
-  threshold float8, automated bigint, labelled bigint, errors bigint, gaps bigint, verdict text, error_bound float8,
-  more_labels bigint, is_best boolean, is_next boolean
+  verdict text, threshold float8, automated bigint, gaps bigint, error_bound float8, more_labels bigint,
+  next_threshold float8, next_automated bigint, next_labels bigint
 ) stable parallel safe
 begin atomic
   with walked as materialized (
     select threshold, automated, labelled, errors, gaps, budget, verdict, more_labels,
       min(threshold) filter (where verdict = 'found') over () as proven
     from walk_thresholds(volumes, sample, max_error, alpha)
-  ), chosen as (
-    select min(proven) as proven, max(threshold) filter (where verdict = 'out_of_reach') as refuted, (
-      select threshold from walked
-      where verdict = 'needs_labels' and budget > 0 and (proven is null or threshold < proven and more_labels <= 5000)
-      order by more_labels > 5000, budget desc, threshold desc limit 1
-    ) as next
-    from walked
+  ), next as (
+    -- Once one is proven, a lower one is not worth any number of labels.
+    select threshold, automated, more_labels from walked
+    where verdict = 'needs_labels' and (proven is null or threshold < proven and more_labels <= 5000)
+    order by more_labels > 5000, budget desc, threshold desc limit 1
   )
-  select threshold, automated, labelled, errors, gaps, verdict,
-    least(error_bound(errors + gaps, labelled + gaps), case when verdict = 'found' then max_error end), more_labels,
-    threshold = coalesce(c.proven, next, refuted), coalesce(threshold = next, false)
-  from walked, chosen c;
+  select verdict, w.threshold, w.automated, gaps,
+    least(error_bound(errors + gaps, labelled + gaps), case when verdict = 'found' then max_error end), w.more_labels,
+    next.threshold, next.automated, next.more_labels
+  from walked w left join next on true
+  where w.threshold = coalesce(proven, next.threshold, w.threshold) order by w.threshold desc limit 1;
 end;
-comment on function test_thresholds is 'The verdict on each threshold. is_best marks the one to report, and is_next the one that labels would help most.';
+comment on function search_thresholds is 'The lowest threshold that is proven, or else the nearest to it; and the one that labels would help most.';
 
 create or replace function best_threshold_of(
   probabilities float8[], labelled_probabilities float8[], correct boolean[], max_error float8
@@ -100,12 +97,12 @@ begin atomic
   select verdict, case when verdict <> 'out_of_reach' then threshold end,
     case when verdict <> 'out_of_reach' then automated / cardinality(probabilities)::float8 end,
     case when verdict <> 'out_of_reach' then error_bound end, more_labels
-  from test_thresholds(
+  from search_thresholds(
     (select sum(count * one_in(bin)) from (select probability_bin(p) as bin, count(*) from unnest(probabilities) p group by 1) b),
     array(
       select row(null, probability_bin(p), 0, count(*), count(*) filter (where not is_right), count(*) - count(is_right))::tested_labels
       from unnest(labelled_probabilities, correct) labels (p, is_right) group by probability_bin(p)
     ), max_error, 0.05
-  ) where is_best;
+  );
 end;
 comment on function best_threshold_of is 'The search on any model''s probabilities, and on a plain random sample of them. A null in correct is a gap.';

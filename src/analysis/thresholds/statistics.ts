@@ -1,32 +1,8 @@
 import type { ByAnswer } from "../../config/types.js";
 import type { QuestionType } from "../../formats/types.js";
-import type { Volume } from "../questions/statistics.js";
-import type { Bin, OfQuestion, Section } from "../scope.js";
+import type { OfQuestion, Section } from "../scope.js";
 
 export type Verdict = "found" | "needs_labels" | "needs_sample" | "limit_too_loose" | "out_of_reach";
-
-interface Quality extends Volume {
-  /** These three count every label received. The other figures come from random labels alone. */
-  labelled: number;
-  labelled_wrong: number;
-  label_coverage: number | null;
-  random_labels: number;
-  gaps: number;
-  accuracy: number | null;
-  accuracy_low: number | null;
-  accuracy_high: number | null;
-  brier: number | null;
-  log_loss: number | null;
-  ece: number | null;
-}
-
-interface Reliability extends Bin {
-  labelled: number;
-  mean_probability: number;
-  accuracy: number;
-  accuracy_low: number;
-  accuracy_high: number;
-}
 
 interface Threshold extends Section {
   type: QuestionType;
@@ -52,35 +28,12 @@ interface BestThreshold extends Section {
   error_bound: number | null;
   more_labels: number | null;
   gaps: number;
-}
-
-interface ThresholdTest extends BestThreshold {
-  labelled: number | null;
-  is_next: boolean;
-  overruled_by: Verdict | null;
-  /** How many more plain random labels would show whether the limit is too loose. */
+  /** The threshold that labels would help most, the share that it would automate, and about how many it needs. */
+  next_threshold: number | null;
+  next_share: number | null;
+  next_labels: number | null;
+  /** How many more labels, drawn from all decisions, would show whether the limit is too loose. */
   plain_labels: number | null;
-}
-
-interface Confusion extends Section {
-  answer_index: number;
-  answer: string;
-  outcome_index: number;
-  outcome: string;
-  labelled: number;
-}
-
-interface ClassQuality extends Section {
-  class_index: number;
-  class: string;
-  labelled: number;
-  share: number;
-  precision: number | null;
-  precision_low: number;
-  precision_high: number;
-  recall: number | null;
-  recall_low: number;
-  recall_high: number;
 }
 
 interface WatchedGate {
@@ -95,15 +48,8 @@ interface WatchedGate {
 type OverAllTime = Omit<OfQuestion, "since" | "until">;
 
 export interface ThresholdStatistics {
-  question_quality: [OfQuestion, Quality];
-  reliability: [OfQuestion, Reliability];
-  confusion: [OfQuestion, Confusion & { share: number }];
-  class_quality: [OfQuestion, ClassQuality];
-  weighted_labels: [OfQuestion, Confusion & { low: number; weight: number }];
-  share_interval: [{ hits: number; total: number }, { low: number; high: number }];
   thresholds: [OfQuestion, Threshold];
   best_thresholds: [OfQuestion & { limits: ByAnswer }, BestThreshold];
-  threshold_tests: [OfQuestion & { limits: ByAnswer }, ThresholdTest];
   answer_volumes: [OfQuestion, { section: string; answer_index: number; low: number; decisions: number }];
   named_answers: [OverAllTime & { names: string[] }, { section: string; answer: string; answer_index: number | null }];
   serving_section: [OverAllTime & { candidate?: string }, Section & { type: QuestionType }];

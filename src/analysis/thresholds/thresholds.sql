@@ -25,26 +25,26 @@ begin atomic
 end;
 comment on function thresholds is 'For 20 fixed thresholds: the share of decisions at or above it, the errors among their random labels, and an upper bound.';
 
+-- A verdict is given from 100 labels on, and the draw goes on to 500 while it could still change.
 create or replace function looseness(
   others float8, total float8, max_error float8, automated_share float8, out is_loose boolean, out more_labels bigint
 ) immutable parallel safe
 begin atomic
-  select others <= max_error * total and (total >= 100 or high <= max_error), case
-    when others <= max_error * total and high > max_error and total < 100 then ceil(100 - total)
+  select looks_loose and (total >= 100 or high <= max_error),
     -- Automating nearly everything is what a loose limit allows, so a lucky sample must not settle it.
-    when others > max_error * total and low <= max_error and automated_share >= 0.9 and total < 500 then ceil(500 - total) end
-  from share_interval(others, total);
+    case when max_error between low and high and total < 500 and (looks_loose or automated_share >= 0.9)
+      then ceil(case when total < 100 then 100 else 500 end - total) end
+  from share_interval(others, total), lateral (select others <= max_error * total) l (looks_loose);
 end;
-comment on function looseness is 'Whether giving one answer always would meet a limit, from the labels of other classes; or how many more labels would tell.';
+comment on function looseness is 'Whether giving one answer always would meet a limit, from the labels of other classes; and how many more would tell.';
 
-create or replace function threshold_tests(
+create or replace function best_thresholds(
   question text, limits jsonb, since timestamptz default null, until timestamptz default null,
   projects text[] default null, model text default null
 ) returns table (
-  project text, question_id text, model_served text, answer text, answer_index integer, max_error float8,
-  verdict text, threshold float8, automated_share float8, labelled bigint, errors bigint, gaps bigint, error_bound float8,
-  more_labels bigint, is_best boolean, is_next boolean, overruled_by text, plain_labels bigint, question_name text, type text,
-  section uuid
+  project text, question_id text, model_served text, answer text, answer_index integer, max_error float8, verdict text,
+  threshold float8, automated_share float8, error_bound float8, more_labels bigint, gaps bigint,
+  next_threshold float8, next_share float8, next_labels bigint, plain_labels bigint, question_name text, type text, section uuid
 ) stable set jit = off set work_mem = '64MB'
 begin atomic
   with cells as materialized (
@@ -74,11 +74,11 @@ begin atomic
     from (select section, label_index, sum(labels * weight) as weight from cells where has_estimate and label_index is not null group by 1, 2) c
     left join named using (section) group by 1, 2
   )
-  select project, question_id, model_served, g.answer, n.answer_index, max_error, coalesce(t.verdict, 'needs_labels'), threshold,
-    automated / delivered::float8, labelled, errors, gaps, error_bound, t.more_labels, coalesce(is_best, true), coalesce(is_next, false),
-    case when coalesce(random_labels, 0) = 0 then 'needs_sample' when is_loose then 'limit_too_loose'
-      when loose.more_labels > 0 and t.verdict = 'found' then 'needs_labels' end,
-    loose.more_labels, question_name, type, v.section
+  select project, question_id, model_served, g.answer, n.answer_index, max_error, final,
+    case when is_possible then threshold end, case when is_possible then automated / delivered::float8 end,
+    case when is_possible then error_bound end,
+    case when is_loose then null when final <> t.verdict and t.verdict = 'found' then loose.more_labels else t.more_labels end,
+    coalesce(gaps, 0), next_threshold, next_automated / delivered::float8, next_labels, loose.more_labels, question_name, type, v.section
   from section_volumes(question, since, until, projects, model) v
   cross join goals g
   left join named n on (n.section, n.answer) = (v.section, g.answer)
@@ -86,33 +86,18 @@ begin atomic
   left join samples s on s.section = v.section and s.answer is not distinct from g.answer
   left join classes c on c.section = v.section and c.answer is not distinct from g.answer
   -- The answers share the 5%, so that all their limits hold together.
-  left join test_thresholds(
+  left join search_thresholds(
     case when g.answer is null then probabilities else a.volumes end, sample, max_error, 0.05 / (select count(*) from goals)
   ) t on true
-  left join looseness(others, total, max_error, automated / delivered::float8) loose on is_best
-  order by 1, 2, 3, v.section, 4, threshold desc;
+  cross join looseness(others, total, max_error, automated / delivered::float8) loose
+  cross join lateral (
+    select case when coalesce(random_labels, 0) = 0 then 'needs_sample' when is_loose then 'limit_too_loose'
+      when t.verdict is null or t.verdict = 'found' and loose.more_labels > 0 then 'needs_labels' else t.verdict end
+  ) f (final)
+  cross join lateral (select final in ('found', 'needs_labels')) p (is_possible)
+  order by 1, 2, 3, v.section, 4;
 end;
-comment on function threshold_tests is 'The search for each section, for one limit or one for each named answer. On the best row, overruled_by replaces the verdict.';
-
-create or replace function best_thresholds(
-  question text, limits jsonb, since timestamptz default null, until timestamptz default null,
-  projects text[] default null, model text default null
-) returns table (
-  project text, question_id text, model_served text, answer text, answer_index integer, max_error float8, verdict text,
-  threshold float8, automated_share float8, error_bound float8, more_labels bigint, gaps bigint, question_name text, type text,
-  section uuid
-) stable
-begin atomic
-  select project, question_id, model_served, answer, answer_index, max_error, final,
-    case when is_possible then threshold end, case when is_possible then automated_share end,
-    case when is_possible then error_bound end,
-    case when final <> 'limit_too_loose' then case when overruled_by = 'needs_labels' then plain_labels else more_labels end end,
-    coalesce(gaps, 0), question_name, type, section
-  from threshold_tests(question, limits, since, until, projects, model),
-    coalesce(overruled_by, verdict) final, lateral (select final in ('found', 'needs_labels') as is_possible) possible
-  where is_best;
-end;
-comment on function best_thresholds is 'best_threshold, for one limit or for a JSON object with a limit for each named answer.';
+comment on function best_thresholds is 'best_threshold, for one limit or a JSON object with one for each named answer, and where labels would help next.';
 
 create or replace function best_threshold(
   question text, max_error float8, since timestamptz default null, until timestamptz default null,

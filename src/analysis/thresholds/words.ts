@@ -55,9 +55,12 @@ export function verdictInWords(best: StatisticRow<"best_thresholds">): string {
       if (more_labels === null) return `No decision can yet show ${goal}.`;
       const amount =
         more_labels > 100_000 ? `over ${labels(100_000, "more ")}` : `about ${labels(more_labels, "more ")}`;
-      const missing =
-        gaps > 0 ? ` The sample lacks ${labels(gaps)}, and each counts as an error until it is given.` : "";
-      return `Showing ${goal} needs ${amount}. The threshold would be ${choice}.${missing}`;
+      const needs = `${goal} needs ${amount}. The threshold would be ${choice}.`;
+      if (gaps === 0) return `Showing ${needs}`;
+      return (
+        `The sample lacks ${labels(gaps)}, and each counts as an error until it is given. ` +
+        `If none can be given, showing ${needs}`
+      );
     }
   }
 }

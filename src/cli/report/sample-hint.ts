@@ -1,6 +1,6 @@
 import type { SectionReport } from "../../analysis/report/report.js";
-import type { Goal } from "../../analysis/thresholds/goal.js";
-import type { ByAnswer } from "../../config/types.js";
+import { type Goal, limitText } from "../../analysis/thresholds/goal.js";
+import { shellWord } from "../output/shell.js";
 
 /** The options of the report that a sample for it must repeat. */
 export interface Asked {
@@ -24,18 +24,7 @@ export function sampleCommandFor(section: SectionReport, size: number, { goal, f
 }
 
 export function sampleCommandLine(question: string, options: Record<string, string | null | undefined>): string {
-  const flags = Object.entries(options).flatMap(([name, value]) => (value ? `--${name} ${quoted(value)}` : []));
-  const words = question.startsWith("-") ? [...flags, "--", quoted(question)] : [quoted(question), ...flags];
+  const flags = Object.entries(options).flatMap(([name, value]) => (value ? `--${name} ${shellWord(value)}` : []));
+  const words = question.startsWith("-") ? [...flags, "--", shellWord(question)] : [shellWord(question), ...flags];
   return `decilog sample ${words.join(" ")}`;
-}
-
-function limitText(limit: ByAnswer): string {
-  if (typeof limit === "number") return String(limit);
-  return Object.entries(limit)
-    .map(([answer, share]) => `${answer}=${share}`)
-    .join(",");
-}
-
-function quoted(word: string): string {
-  return /^[\w.,:=@/+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -23,15 +23,6 @@ export function gateLimit(config: Config, { project, question }: Question): ByAn
   return questionFinder(config.projects.get(project)?.gates ?? [])(question)?.max_error;
 }
 
-/** As it is typed. */
-export function limitText(limit: ByAnswer): string {
-  return typeof limit === "number"
-    ? String(limit)
-    : Object.entries(limit)
-        .map((pair) => pair.join("="))
-        .join();
-}
-
 function parsedIn<Value>(query: Query, name: string, parse: (text: string) => Value): Value | undefined {
   const text = textIn(query, name);
   try {

@@ -1,5 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Goal } from "../../analysis/thresholds/goal.js";
+import { type Goal, limitText } from "../../analysis/thresholds/goal.js";
 import type { Recommendation } from "../../analysis/thresholds/recommend.js";
 import type { BadParameter } from "../parameters.js";
 import { HiddenFields } from "../parts/filter-form.js";
@@ -7,7 +7,6 @@ import { Sentence } from "../parts/text.js";
 import { Card } from "../parts/widgets.js";
 import type { PageRequest } from "../view.js";
 import { RuleAndClasses } from "./class-outcomes.js";
-import { limitText } from "./goal.js";
 
 const VERDICTS: Record<Recommendation["verdict"], [words: string, tone: string]> = {
   found: ["Found", "good"],

@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { Wording } from "../../analysis/browsing/definitions.js";
-import type { ReviewItem } from "../../analysis/samples/review.js";
+import type { Item as ReviewItem } from "../../analysis/samples/items.js";
 import { count } from "../browser/format.js";
 import { Text, textAmong } from "../parts/text.js";
 import { ItemLink, Time } from "../parts/widgets.js";
