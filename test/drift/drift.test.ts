@@ -7,12 +7,12 @@ import { caughtShare, driftAt, falseAlarms, fraud, SHIFTS, simulate } from "./si
 const db = useDatabase();
 
 /** 600 decisions three days ago, and 600 today under another served model. */
-function twoSides(questionOf, before, after) {
+function twoSides(questionOf, before, after, model = "new") {
   const side = (answer, daysAgo, model_served) =>
     Array.from({ length: 600 }, (_, index) =>
       call([[questionOf(index), answer(index)]], { at: Date.now() - daysAgo * DAY - index, model_served }),
     );
-  return write(db, side(before, 3, "old"), side(after, 0.5, "new"));
+  return write(db, side(before, 3, "old"), side(after, 0.5, model));
 }
 const flags =
   (percent, usual = 0.01) =>
@@ -32,6 +32,18 @@ test.each([
     [{ project: "shop", question: "fraud", model_requested: "jev-latest" }, Number(shifted)],
   ]);
 });
+
+test.each([
+  [false, 60, "old"],
+  [true, 60, "new"],
+  [true, 70, "old"],
+])(
+  "in a first week, shifted is %s for a share that goes from 40 to %d under the %s model",
+  async (shifted, percent, model) => {
+    await twoSides(() => FRAUD, flags(40), flags(percent), model);
+    expect(await db.statistic("drift")).toMatchObject([{ shifted }]);
+  },
+);
 
 test("a dynamic question and a family drift as one", async () => {
   const picks = (percent) => (index) => (index % 100 < percent ? [0, 1] : [1, 0]);
@@ -55,8 +67,8 @@ test("600 steady decisions a side raise no alarm", async () => {
   }
 });
 
-test("a week of 100 steady questions raise no alarm", async () => {
-  expect([...(await falseAlarms(db, { days: 7, stepHours: 24, seed: 1 }))]).toEqual([]);
+test("the first nine days of 100 steady questions raise no alarm", async () => {
+  expect([...(await falseAlarms(db, { days: 9, stepHours: 24, seed: 1 }))]).toEqual([]);
 });
 
 test("in a million decisions, a trivial shift and a weekend like the last stay quiet", async () => {

@@ -2,7 +2,6 @@ import { sql } from "drizzle-orm";
 import { likeliest } from "../../src/record/answer.js";
 import { DAY, HOUR, seeded } from "../sql/calls.js";
 
-/** A Monday. */
 const START = Date.UTC(2026, 0, 5);
 
 // A model is a type, and a list of [weight, probabilities]; null for a refusal.
@@ -49,7 +48,7 @@ export const SHIFTS = [
   ],
 ] as const;
 
-/** For each of many questions of every type and volume: what it answers on weekdays, and at weekends. */
+/** For each of many questions of every type and volume: what it answers on weekdays, and at weekends. They start on every day of the week. */
 function steadyQuestions(seed) {
   const random = seeded(seed);
   return Array.from({ length: 100 }, (_, index) => {
@@ -61,7 +60,7 @@ function steadyQuestions(seed) {
         : spread(index % 3 === 1 ? "choice" : "score", weights.with(0, weights[0] * tilt), { unsure: 0.1 * tilt });
     const [weekday, weekend] = [modelAt(1), modelAt(index % 2 ? 1.6 : 1)];
     const perDay = [600, 1000, 3000, 20_000][index % 4];
-    return (day) => ({ model: day % 7 < 5 ? weekday : weekend, perDay });
+    return (day) => ({ model: (day + index) % 7 < 5 ? weekday : weekend, perDay });
   });
 }
 
@@ -122,12 +121,12 @@ export async function caughtShare(database, before, after, { runs, baselineDays 
   return (await driftAt(database, baselineDays + 1)).filter(({ shifted }) => shifted).length / runs;
 }
 
-/** The questions and days on which a look finds a shift in steady traffic, once each has a week behind it. */
+/** The questions and days on which a look finds a shift in steady traffic, from each question's second day on. */
 export async function falseAlarms(database, { days, stepHours, seed }) {
-  await simulate(database, steadyQuestions(seed), { days: 7 + days, stepHours, seed });
+  await simulate(database, steadyQuestions(seed), { days, stepHours, seed });
   const alarms = new Map();
-  for (let hours = 24; hours <= 24 * days; hours += stepHours) {
-    for (const { question_id, shifted, what } of await driftAt(database, 7, hours)) {
+  for (let hours = 24 + stepHours; hours <= 24 * days; hours += stepHours) {
+    for (const { question_id, shifted, what } of await driftAt(database, 0, hours)) {
       if (shifted) alarms.set(`${question_id} on day ${Math.floor(hours / 24)}`, what);
     }
   }

@@ -27,6 +27,7 @@ begin atomic
     group by 1, 2, 3, 4, 5, 6
   ), questions as (
     select project, question_id, question_name, type, model_alias, (array_agg(model_served order by name <> 'recent'))[1] as model_served,
+      count(distinct model_served) filter (where name <> 'week ago') > 1 as is_new_model,
       (array_agg(counts) filter (where name = 'baseline'))[1] as baseline,
       (array_agg(counts) filter (where name = 'recent'))[1] as recent,
       (array_agg(counts) filter (where name = 'week ago'))[1] as week_ago
@@ -42,7 +43,7 @@ begin atomic
     offset 0
   ) figures on true
   left join lateral (
-    select true as is_tested, describe_shift(question_id, type, baseline, recent, week_ago) as what
+    select true as is_tested, describe_shift(question_id, type, baseline, recent, week_ago, is_new_model) as what
     where (baseline).delivered >= 500 and (recent).delivered >= 500
     offset 0
   ) shift on true

@@ -17,10 +17,15 @@ begin
 end $$;
 comment on function shift_evidence is 'The G statistic of two shares: about the square of their distance in standard errors.';
 
-create or replace function is_marked_rise(low float8, high float8, least_rise float8) returns boolean immutable parallel safe
-return high - low >= 0.15
-  or high - low >= least_rise and high * (1 - low) >= 2 * low * (1 - high)
-  or high - low >= least_rise / 10 and high * (1 - low) >= 5 * low * (1 - high);
+create or replace function has_grown(low float8, high float8, factor float8) returns boolean immutable parallel safe
+return high >= factor * low or 1 - low >= factor * (1 - high);
+comment on function has_grown is 'Whether a share has grown by a factor, or the rest has shrunk by it.';
+
+create or replace function is_marked_rise(low float8, high float8, least_rise float8, may_be_weekend boolean) returns boolean
+immutable parallel safe
+return high - low >= case when may_be_weekend then 0.28 else 0.15 end
+  or high - low >= least_rise and has_grown(low, high, case when may_be_weekend then 2.5 else 2 end)
+  or high - low >= least_rise / 10 and has_grown(low, high, 5);
 comment on function is_marked_rise is 'Whether the step from one share up to another is large enough to matter.';
 
 create type drift_window as (delivered bigint, answered bigint, probabilities numeric, answers numeric);
@@ -45,10 +50,12 @@ return trim_scale(round(100 * share::numeric, case when least(share, 1 - share) 
 comment on function percent is 'A share for reading.';
 
 create or replace function describe_shift(
-  question_id text, type text, baseline drift_window, recent drift_window, week_ago drift_window
+  question_id text, type text, baseline drift_window, recent drift_window, week_ago drift_window, is_new_model boolean
 ) returns text language plpgsql stable set search_path = decilog set plan_cache_mode = force_generic_plan as $$
 declare
   chance_limit float8 := 16 + 1.5 * ln(greatest((select count(*) - 1 from bins(baseline.answers + recent.answers)), 1));
+  -- Until there is a day a week ago to go by, a large move may be only the first weekend.
+  may_be_weekend boolean := coalesce(week_ago.delivered, 0) < 500 and not is_new_model;
 begin
   return (
     with counts as (
@@ -76,10 +83,10 @@ begin
       from shares window edges as (partition by subject order by mark)
     ), moved as (
       select subject, mark, was, now, shift_evidence(was, rose_to, baseline_size, recent_size) as evidence from compared
-      where is_marked_rise(greatest(was, usual), rose_to, least_move)
+      where is_marked_rise(greatest(was, usual), rose_to, least_move, may_be_weekend)
       union all
       select subject, mark, was, now, shift_evidence(fell_from, now, baseline_size, recent_size) from compared
-      where fell_from is not null and is_marked_rise(now, least(fell_from, usually_from), least_move)
+      where fell_from is not null and is_marked_rise(now, least(fell_from, usually_from), least_move, may_be_weekend)
     ), clearest as (
       select distinct on (topic) case subject when 'level' then 'answer' else subject end as topic, subject, mark, was, now
       from moved where evidence >= chance_limit order by topic, round(evidence::numeric, 3) desc, was, subject, mark desc
