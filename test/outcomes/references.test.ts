@@ -77,6 +77,22 @@ test("among the many calls of one customer, a label finds its question however f
   ).toEqual(["150true", "300true", "450false"]);
 });
 
+test("under a reference that many calls share, back-dated labels in any order find their own decisions", async () => {
+  const random = seeded(1);
+  const asksFraud = upTo(900).map(() => random() < 0.05);
+  await write(
+    db,
+    asksFraud.map((asks, second) => message(second, {}, asks ? FRAUD : noul("other"))),
+  );
+  const seconds = [...upTo(24).map(() => Math.floor(random() * 900)), -5];
+  for (let first = 0; first < seconds.length; first += 5)
+    await send(...seconds.slice(first, first + 5).map((second) => label(true, second)));
+  const own = (second) =>
+    Math.max(asksFraud.slice(0, Math.max(second + 1, 0)).lastIndexOf(true), asksFraud.indexOf(true));
+  const labelled = new Set(seconds.map(own));
+  expect(await labels()).toEqual(upTo(900).map((second) => (labelled.has(second) ? "true" : null)));
+});
+
 test("an outcome observed before an erasure does not bring back what was erased", async () => {
   const [erased, kept] = [message(0), message(1, { external_ref: "s" })];
   await write(db, erased, kept);

@@ -51,11 +51,11 @@ onBothDatabases((db) => {
   test("a reference labels the latest delivered decision of each wording and served model", async () => {
     const reworded = call([[noul("fraud", "Is it a scam?"), [0.9]]], { at: start + 3000, external_ref: "r" });
     await write(db, fraud(0), fraud(1), fraud(2, { model_served: "other" }), reworded, fraud(4, { delivered: false }));
-    await send(byReference(false));
+    await send(byReference(false, { observed_at: new Date(start + 30_000).toISOString() }));
     expect(await labels()).toEqual([null, "false", "false", "false"]);
     await write(db, fraud(5), fraud(-1));
     expect(await labels()).toEqual([null, null, null, "false", "false", "false"]);
-    await write(db, fraud(120));
+    await write(db, fraud(31));
     expect(await labels()).toEqual([null, null, null, "false", "false", "false", null]);
   });
 

@@ -18,41 +18,10 @@ begin
 end $$;
 comment on function labellable_decisions is 'What labelling needs to know of these decisions.';
 
--- Calls before `since` are of no interest. Of those before `first` or after `last`, only the nearest hundred are.
-create type sought_question as (
-  project text, external_ref text, question text, since timestamptz, first timestamptz, last timestamptz
-);
 create type asking_call as (request_id uuid, ts timestamptz, project text, question text);
 
-create or replace function calls_with_references(sought sought_question[], only_ids uuid[]) returns asking_call[]
-language plpgsql stable set search_path = decilog set plan_cache_mode = auto set enable_bitmapscan = on as $$
-declare
-  unbounded text[] := array(select distinct external_ref from unnest(sought) where since = '-infinity');
-  bounded text[] := array(select distinct external_ref from unnest(sought) where since > '-infinity');
-  earliest timestamptz := (select min(since) from unnest(sought) where since > '-infinity');
-begin
-  return array(
-    with calls as materialized (
-      select request_id, ts, project, external_ref from request_rows
-      where (external_ref = any (unbounded) or external_ref = any (bounded) and ts >= earliest)
-        and delivered and question_count > 0 and (only_ids is null or request_id = any (only_ids))
-    )
-    select distinct row(request_id, ts, project, question)::asking_call
-    from (
-      select request_id, ts, project, question, side,
-        row_number() over (partition by project, external_ref, question, side order by side * extract(epoch from ts)) as distance
-      from calls join unnest(sought) using (project, external_ref),
-        lateral (select case when ts < first then -1 when ts > last then 1 else 0 end) s (side)
-      where ts >= since
-    ) placed
-    where side = 0 or distance <= 100
-  );
-end $$;
-comment on function calls_with_references is 'The delivered calls with these references, each with the question sought in it.';
-
 create or replace function decisions_of_series(moments timestamptz[], series_ids bigint[]) returns uuid[]
-language plpgsql stable set search_path = decilog set plan_cache_mode = auto
-set enable_nestloop = on set enable_hashjoin = off as $$
+language plpgsql stable set plan_cache_mode = auto set enable_nestloop = on set enable_hashjoin = off as $$
 begin
   if moments is null then return '{}'; end if;
   return array(
@@ -63,7 +32,7 @@ comment on function decisions_of_series is 'The decisions that each of these ser
 
 -- A dynamic question has too many series to try each, but it usually keeps its position in the call.
 create or replace function search_calls(calls asking_call[]) returns uuid[]
-language plpgsql stable set search_path = decilog as $$
+language plpgsql stable as $$
 begin
   if calls is null then return '{}'; end if;
   return array(
@@ -73,7 +42,7 @@ begin
     ), hits as materialized (
       select decision_id, request_id, question
       from unnest(calls) c join usual using (project, question),
-        lateral (select (left(request_id::text, 32) || lpad(to_hex(place + 1), 4, '0'))::uuid) guess (id),
+        decision_id_of(request_id, place) id,
         decisions_between(id, id, c.ts) d
       where place is not null and question = (select question_name from series where series_id = d.series_id)
     )
@@ -90,17 +59,15 @@ begin
     where has_family or (select array[question_name, question_id] && questions from series where series_id = d.series_id)
   );
 end $$;
-comment on function search_calls is 'The decisions of these calls that answer the question beside each.';
+comment on function search_calls is 'The same as decisions_asked, by reading the calls.';
 
-create or replace function decisions_sought(sought sought_question[], only_ids uuid[] default null) returns uuid[]
-language plpgsql stable set search_path = decilog set enable_bitmapscan = off as $$
+create or replace function decisions_asked(calls asking_call[]) returns uuid[]
+language plpgsql stable set enable_bitmapscan = off as $$
 declare
   most_series constant integer := 50;
-  calls asking_call[];
   plan record;
 begin
-  if sought = '{}' then return '{}'; end if;
-  calls := calls_with_references(sought, only_ids);
+  if calls = '{}' then return '{}'; end if;
   with known as materialized (
     select project, question, array(
       select series_id from series s where s.question_name = question and s.project = q.project
@@ -117,51 +84,93 @@ begin
   into plan from (select distinct ts, unnest(series_ids) as series_id from routed where by_series) pairs;
   return decisions_of_series(plan.moments, plan.series_ids) || search_calls(plan.others);
 end $$;
-comment on function decisions_sought is 'The decisions that have one of these references and answer its question.';
+comment on function decisions_asked is 'The decisions that these calls have on the question beside each.';
 
--- The latest outcome of a reference and question has already found the latest decisions up to its own time. So the
--- next one starts from those, and a reference that thousands of calls share costs no more than a new one.
-create or replace function candidates_for(incoming outcomes[], only_near boolean) returns labellable[]
-language plpgsql stable set search_path = decilog as $$
+-- Calls before `since` are of no interest.
+create type sought_question as (project text, external_ref text, question text, since timestamptz, observed_at timestamptz);
+
+create or replace function calls_with_references(sought sought_question[], only_ids uuid[], most_calls integer) returns asking_call[]
+language plpgsql stable set plan_cache_mode = auto as $$
 declare
-  known record;
+  wanted record;
 begin
-  select string_agg(nullif(array_to_string(latest.reached, ','), ''), ',') as reached,
-    coalesce(array_agg(row(project, external_ref, question, coalesce(latest.observed_at, '-infinity'),
-      case when only_near and latest.observed_at is null then first end, case when only_near then last end
-    )::sought_question), '{}') as sought
-  into known
-  from (
-    select project, external_ref, question, min(observed_at) as first, max(observed_at) as last from unnest(incoming)
-    where decision_id is null group by project, external_ref, question
-  ) i
-  left join lateral (
-    select observed_at, reached from outcomes o
-    where (o.external_ref, o.settled_at) = (i.external_ref, 'infinity') and o.decision_id is null
-      and (o.project || '', o.question) = (i.project, i.question) and o.observed_at <= i.first
-    limit 1
-  ) latest on true;
-  return labellable_decisions(
-    array(select decision_id from unnest(incoming) where decision_id is not null)
-      || string_to_array(known.reached, ',')::uuid[] || decisions_sought(known.sought)
+  select array_agg(external_ref) filter (where since = '-infinity') as new, array_agg(external_ref) as every,
+    min(since) filter (where since > '-infinity') as since
+  into wanted from unnest(sought);
+  return (
+    with calls as materialized (
+      select request_id, ts, project, external_ref from request_rows
+      where (external_ref = any (wanted.new) or external_ref = any (wanted.every) and ts >= wanted.since)
+        and delivered and question_count > 0 and (only_ids is null or request_id = any (only_ids))
+      limit most_calls + 1
+    )
+    select case when (count(*) > most_calls) is not true then array(
+      select row(request_id, ts, project, question)::asking_call from calls
+      join (select project, external_ref, question, min(since) as since from unnest(sought) group by 1, 2, 3) s using (project, external_ref)
+      where ts >= since
+    ) end
+    from calls
   );
 end $$;
-comment on function candidates_for is 'The decisions that these new outcomes may label: all, or those in the calls around them.';
+comment on function calls_with_references is 'The delivered calls with these references, each with the question sought in it. Null if there are too many.';
 
-create or replace function find_decisions(inout incoming outcomes[], out candidates labellable[])
-language plpgsql stable set search_path = decilog as $$
+create or replace function nearest_decisions(s sought_question) returns uuid[]
+language plpgsql stable set plan_cache_mode = auto set enable_bitmapscan = off as $$
 declare
-  lacking outcomes[];
-  further labellable[];
+  depth integer := 10;
+  before asking_call[];
+  after asking_call[];
+  ids uuid[];
 begin
-  candidates := candidates_for(incoming, only_near => true);
-  incoming := with_reach(incoming, candidates);
   -- The calls around an outcome may all have asked other questions.
-  lacking := array(select o from unnest(incoming) o where decision_id is null and (ts_of(reached[1]) <= observed_at) is not true);
-  if lacking = '{}' then return; end if;
-  further := candidates_for(lacking, only_near => false);
-  if further = '{}' then return; end if;
-  candidates := array(select distinct on (decision_id) d from unnest(candidates || further) d);
-  incoming := with_reach(incoming, candidates);
+  loop
+    before := array(
+      select row(request_id, ts, project, s.question)::asking_call from (
+        select request_id, ts, project from request_rows
+        where external_ref = s.external_ref and project = s.project and delivered and ts between s.since and s.observed_at
+        order by ts desc limit depth
+      ) nearest
+    );
+    after := array(
+      select row(request_id, ts, project, s.question)::asking_call from (
+        select request_id, ts, project from request_rows
+        where external_ref = s.external_ref and project = s.project and delivered and ts > s.observed_at order by ts limit depth
+      ) nearest
+    );
+    ids := decisions_asked(before || after);
+    exit when (span_of(ids)).since <= s.observed_at
+      or cardinality(before) < depth and (ids <> '{}' or cardinality(after) < depth);
+    depth := depth * 8;
+  end loop;
+  return ids;
 end $$;
-comment on function find_decisions is 'New outcomes with their reach, and the decisions that they name or reach.';
+comment on function nearest_decisions is 'The decisions on a question in the calls around an outcome, among them the one that it labels.';
+
+-- The latest outcome of a reference and question has already found the latest decisions up to its own time, so a later
+-- one starts from those. Where that still leaves many calls, as under a customer's id, each outcome reads only its own.
+create or replace function candidates_for(incoming outcomes[]) returns labellable[]
+language plpgsql stable as $$
+declare
+  known record;
+  calls asking_call[];
+  ids uuid[] := array(select decision_id from unnest(incoming) where decision_id is not null);
+begin
+  with asked as (
+    select row(project, external_ref, question, coalesce(latest.observed_at, '-infinity'), i.observed_at)::sought_question as sought, reached
+    from (select distinct project, external_ref, question, observed_at from unnest(incoming) where decision_id is null) i
+    left join lateral (
+      select observed_at, reached from outcomes o
+      where (o.external_ref, o.settled_at) = (i.external_ref, 'infinity') and o.decision_id is null
+        and (o.project || '', o.question) = (i.project, i.question) and o.observed_at <= i.observed_at
+      limit 1
+    ) latest on true
+  )
+  select array_agg(sought) as sought, array(select unnest(reached) from asked) as reached into known from asked;
+  if known.sought is not null then
+    calls := calls_with_references(known.sought, null, 200 + 20 * cardinality(known.sought));
+    ids := ids || known.reached || case when calls is not null then decisions_asked(calls)
+      else array(select distinct unnest(nearest_decisions(s)) from unnest(known.sought) s) end;
+  end if;
+  return labellable_decisions(ids);
+end $$;
+comment on function candidates_for is 'The decisions that these new outcomes may label.';

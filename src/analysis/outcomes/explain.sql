@@ -38,14 +38,16 @@ language plpgsql stable set search_path = decilog set jit = off set work_mem = '
 set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off as $$
 #variable_conflict use_column
 declare
-  placed record := find_decisions(outcomes_in(of_project, sent, 0));
+  incoming outcomes[] := outcomes_in(of_project, sent, 0);
+  candidates labellable[] := candidates_for(incoming);
 begin
   return query
   with own as (
     select distinct on ((outcome).arrival) (outcome).arrival, (decision).question_id
-    from claims_of(placed.incoming, placed.candidates) order by (outcome).arrival, is_borrowed, (decision).decision_id desc
+    from claims_of(with_reach(incoming, candidates), candidates)
+    order by (outcome).arrival, is_borrowed, (decision).decision_id desc
   ), unmatched as materialized (
-    select arrival, question from unnest(placed.incoming) where arrival not in (select arrival from own)
+    select arrival, question from unnest(incoming) where arrival not in (select arrival from own)
   ), newest as materialized (
     select question, (
       select wording_id from question_series(question, array[of_project]) where question is not null order by series_id desc limit 1

@@ -10,7 +10,7 @@ end;
 comment on function spellings_of is 'The ways in which an outcome can name a series'' question, and the version that the series counts in.';
 
 create or replace function with_reach(pending outcomes[], candidates labellable[]) returns outcomes[]
-language plpgsql stable set search_path = decilog as $$
+language plpgsql stable as $$
 begin
   if candidates = '{}' and not exists (select from unnest(pending) where reached <> '{}')
     or not exists (select from unnest(pending) where decision_id is null) then return pending; end if;
@@ -57,7 +57,7 @@ end $$;
 comment on function with_reach is 'The outcomes, each with the decisions that its reference leads to among the candidates.';
 
 create or replace function settle_outcomes(external_refs text[]) returns void
-language plpgsql set search_path = decilog set enable_nestloop = on set enable_hashjoin = off as $$
+language plpgsql set enable_nestloop = on set enable_hashjoin = off as $$
 begin
   update outcomes o
   -- One that has no decision yet waits for it, however long.
@@ -86,7 +86,7 @@ end;
 comment on function claims_of is 'Each outcome with each decision that it names or reaches. label_index is null where the label does not fit.';
 
 create or replace function offer_labels(pending outcomes[], candidates labellable[]) returns void
-language plpgsql set search_path = decilog as $$
+language plpgsql as $$
 begin
   if candidates = '{}' then return; end if;
   with offers as materialized (

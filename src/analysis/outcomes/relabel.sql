@@ -1,5 +1,5 @@
 create or replace function save_reach(pending outcomes[]) returns uuid[]
-language plpgsql set search_path = decilog set enable_nestloop = on set enable_hashjoin = off as $$
+language plpgsql set enable_nestloop = on set enable_hashjoin = off as $$
 declare
   left_behind uuid[];
 begin
@@ -17,7 +17,7 @@ end $$;
 comment on function save_reach is 'Stores where these outcomes now lead, and returns where those that changed led before.';
 
 create or replace function follow_references(pending outcomes[], only_ids uuid[]) returns void
-language plpgsql set search_path = decilog as $$
+language plpgsql as $$
 declare
   since timestamptz := coalesce(ts_of(only_ids[1]), '-infinity');
   candidates labellable[];
@@ -25,9 +25,9 @@ declare
   earliest timestamptz;
 begin
   if pending = '{}' then return; end if;
-  candidates := labellable_decisions(array(select distinct unnest(reached) from unnest(pending)) || decisions_sought(
-    array(select distinct row(project, external_ref, question, since, null, null)::sought_question from unnest(pending)), only_ids
-  ));
+  candidates := labellable_decisions(array(select distinct unnest(reached) from unnest(pending)) || decisions_asked(calls_with_references(
+    array(select distinct row(project, external_ref, question, since, null)::sought_question from unnest(pending)), only_ids, null
+  )));
   pending := with_reach(pending, candidates);
   left_behind := save_reach(pending);
   if left_behind <> '{}' then
@@ -45,7 +45,7 @@ end $$;
 comment on function follow_references is 'Moves outcomes to the decisions that suit them best, among their own and those of these calls, or of all.';
 
 create or replace function follow_ids(decision_ids uuid[]) returns void
-language plpgsql set search_path = decilog as $$
+language plpgsql as $$
 begin
   if decision_ids = '{}' then return; end if;
   perform offer_labels(array(select o from outcomes o where decision_id = any (decision_ids)), labellable_decisions(decision_ids));

@@ -17,7 +17,7 @@ return array(
 comment on function without_erased_outcomes is 'New outcomes without what has been erased since they were observed.';
 
 create or replace function present_label(o outcomes) returns jsonb
-language plpgsql stable set search_path = decilog as $$
+language plpgsql stable as $$
 begin
   if o.decision_id is not null then
     return (
@@ -86,7 +86,7 @@ set enable_seqscan = off set enable_nestloop = off set enable_mergejoin = off as
 declare
   first_arrival bigint;
   incoming outcomes[];
-  placed record;
+  candidates labellable[];
   judged record;
 begin
   perform lock_records(exclusive => false), lock_labels();
@@ -94,10 +94,11 @@ begin
   first_arrival := (select min(nextval('outcomes_arrival_seq')) from generate_series(0, (sent -> -1 ->> 'index')::integer));
   incoming := outcomes_in(of_project, sent, first_arrival);
   if exists (select from erasures) then incoming := without_erased_outcomes(incoming); end if;
-  placed := find_decisions(incoming);
+  candidates := candidates_for(incoming);
+  incoming := with_reach(incoming, candidates);
 
   with verdicts as materialized (
-    select outcome, verdict, question_id from judge_outcomes(placed.incoming, placed.candidates, repeats_since)
+    select outcome, verdict, question_id from judge_outcomes(incoming, candidates, repeats_since)
   ), inserted as (
     insert into outcomes as o (project, outcome_id, decision_id, external_ref, question, label, source, observed_at, arrival,
       content_hash, reached, borrowed)
@@ -110,7 +111,7 @@ begin
     array_agg(replace(verdict, 'restored', 'stored')) as verdicts, array_agg(question_id) as question_ids
   into judged from verdicts;
 
-  perform offer_labels(judged.stored, placed.candidates);
+  perform offer_labels(judged.stored, candidates);
   perform settle_outcomes(array(select external_ref from unnest(judged.stored) where decision_id is null));
   return query
   select index::integer, verdict, (select definition from questions q where q.question_id = j.question_id and verdict = 'misfit')
