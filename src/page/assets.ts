@@ -5,18 +5,10 @@ import { Hono, type MiddlewareHandler } from "hono";
 import { etag } from "hono/etag";
 import { getMimeType } from "hono/utils/mime";
 
-export const STYLE_SHEETS = [
-  "uPlot.min",
-  "theme",
-  "palette",
-  "layout",
-  "controls",
-  "tables",
-  "charts",
-  "review",
-  "phone",
-].map((name) => `${name}.css`);
-const SCRIPTS = ["uPlot.iife.min", "main", "chart", "tooltip", "format", "live-list", "slider", "keys"];
+export const STYLE_SHEETS = ["uPlot.min", "theme", "layout", "controls", "tables", "charts", "review", "phone"].map(
+  (name) => `${name}.css`,
+);
+const SCRIPTS = ["uPlot.iife.min", "main", "chart", "guides", "tooltip", "format", "live-list", "slider", "keys"];
 
 /** A closed list, so that no request chooses a path. */
 export function assetRoutes(): Hono {

@@ -20,11 +20,13 @@ import { Links } from "./links.js";
 import { overview } from "./overview/overview.js";
 import { textIn } from "./parameters.js";
 import { Layout } from "./parts/layout.js";
+import { UnknownProject } from "./parts/unknown-project.js";
+import { periodIn } from "./period.js";
 import { questionView } from "./question/question.js";
 import { fromThisSiteOnly, takeAnswer } from "./review/answer.js";
 import { reviewView } from "./review/review.js";
 import { reviewerOf } from "./review/reviewer.js";
-import type { PageRequest, View } from "./view.js";
+import { isUnknownProject, type PageRequest, type View } from "./view.js";
 
 export interface PageParts {
   database: Database;
@@ -76,19 +78,15 @@ export function pageRoutes({ database, proxyUrl, currentConfig, log }: PageParts
     if (project && allowedProjects && !allowedProjects.includes(project))
       throw new ApiError(403, "wrong_scope", "this key is for another project");
     const projects = project ? [project] : allowedProjects;
-    return {
-      database,
-      proxyUrl,
-      config: context.get("config"),
-      allowedProjects,
-      projects,
-      query,
-      links: linksOf(context),
-    };
+    const [config, period, links] = [context.get("config"), periodIn(query), linksOf(context)];
+    return { database, proxyUrl, config, allowedProjects, projects, query, period, links };
   }
 
-  async function show(context: Context<AdminEnv>, view: Promise<View>): Promise<Response> {
-    return render(context, ...(await Promise.all([view, isSynthetic(database)])));
+  async function show(context: Context<AdminEnv>, viewOf: (request: PageRequest) => Promise<View>): Promise<Response> {
+    const request = requestOf(context);
+    const [view, synthetic] = await Promise.all([viewOf(request), isSynthetic(database)]);
+    const content = [isUnknownProject(request) && <UnknownProject request={request} />, view.content];
+    return render(context, { ...view, content }, synthetic);
   }
 
   // Style sheets need no key, so that a refusal has them too.
@@ -96,8 +94,8 @@ export function pageRoutes({ database, proxyUrl, currentConfig, log }: PageParts
   app.route("/assets", assetRoutes());
   app.get(CHANGE_KEY_PATH, headers, known, changeKey);
   for (const [path, view] of Object.entries(VIEWS))
-    app.get(path, ...reader, (context) => show(context, view(requestOf(context), context.req.param("id") ?? "")));
-  app.get("/review", ...reviewer, (context) => show(context, reviewView(requestOf(context), reviewerOf(context))));
+    app.get(path, ...reader, (context) => show(context, (request) => view(request, context.req.param("id") ?? "")));
+  app.get("/review", ...reviewer, (context) => show(context, (request) => reviewView(request, reviewerOf(context))));
   app.post("/review", ...reviewer, fromThisSiteOnly, async (context) =>
     context.redirect(
       await takeAnswer(requestOf(context), reviewerOf(context), new URLSearchParams(await context.req.text())),

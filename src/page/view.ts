@@ -4,6 +4,7 @@ import type { Config } from "../config/types.js";
 import type { Database } from "../store/connection/database.js";
 import type { Links } from "./links.js";
 import type { Query } from "./parameters.js";
+import type { Period } from "./period.js";
 
 /** All that a view may draw on. */
 export interface PageRequest {
@@ -15,6 +16,7 @@ export interface PageRequest {
   /** The projects to show; undefined for all. Every query must be given them. */
   projects: string[] | undefined;
   query: Query;
+  period: Period;
   links: Links;
 }
 
@@ -27,4 +29,9 @@ export interface View {
 /** Whether these rows need to say which project each is of. */
 export function spansProjects({ projects, config }: PageRequest, rows: { project: string }[]): boolean {
   return !projects && (config.projects.size > 1 || rows.some(({ project }) => project !== rows[0]?.project));
+}
+
+/** A project that has left the config may still have rows, and they are shown. */
+export function isUnknownProject({ projects, config }: PageRequest): boolean {
+  return projects?.some((name) => !config.projects.has(name)) ?? false;
 }

@@ -1,5 +1,6 @@
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { DAY, HOUR } from "../sql/calls.js";
 import { hasPostgres } from "../support/postgres.js";
 import { findProgram } from "../support/programs.js";
 import { ARABIC, fraud, keyOf, MARKUP, marked, startShop } from "./shop.js";
@@ -11,7 +12,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   let shop;
   let browser;
   beforeAll(async () => {
-    [shop, browser] = await Promise.all([startShop({ onPostgres: hasPostgres }), chromium.launch({ executablePath })]);
+    [shop, browser] = await Promise.all([startShop(), chromium.launch({ executablePath })]);
   });
   afterAll(() => Promise.all([browser?.close(), shop?.stop()]));
 
@@ -32,10 +33,12 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   const painted = (page) =>
     page.locator(".plot canvas").evaluateAll((canvases) =>
       canvases.map((canvas) => {
-        const wanted = getComputedStyle(canvas).getPropertyValue("--c0");
+        canvas.style.color = "var(--c0)";
+        const [red, green, blue] = getComputedStyle(canvas).color.match(/\d+/g).map(Number);
         const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        const rgb = Number.parseInt(wanted.slice(1), 16);
-        return data.some((red, at) => at % 4 === 0 && ((red << 16) | (data[at + 1] << 8) | data[at + 2]) === rgb);
+        return data.some(
+          (value, at) => at % 4 === 0 && value === red && data[at + 1] === green && data[at + 2] === blue,
+        );
       }),
     );
 
@@ -58,6 +61,69 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await page.goto("/");
     await expect.poll(() => painted(page)).toEqual([true, true, true]);
     expect(problems).toEqual([]);
+  });
+
+  describe("on 20 January 2030, a plot 320 pixels wide", () => {
+    const TODAY = Date.UTC(2030, 0, 20);
+    let tab;
+    beforeAll(async () => {
+      tab = await visit("/failures");
+      await tab.page.clock.setFixedTime(TODAY);
+    });
+    afterAll(() => tab?.page.close());
+
+    /** Each text that a plot of so many steps until today writes, with its left edge. */
+    function written(steps, stepMs, changes = {}) {
+      const starts = Array.from({ length: steps }, (_, step) => TODAY - (steps - step) * stepMs);
+      const spec = {
+        kind: "bars",
+        x: { unit: "time", values: starts },
+        y: { unit: "count" },
+        barWidth: stepMs,
+        series: [{ label: "Calls", colour: "var(--c0)", values: starts.map(() => 3) }],
+        ...changes,
+      };
+      // As text, so that the test runner leaves the import alone.
+      return tab.page.evaluate(
+        `import("/assets/chart.js").then(({ drawChart }) => (${draw})(drawChart, ${JSON.stringify(spec)}))`,
+      );
+    }
+
+    async function draw(drawChart, spec) {
+      const texts = new Map();
+      CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
+        const before = { left: 0, center: 0.5, right: 1 }[this.textAlign] * this.measureText(text).width;
+        texts.set(text, this.getTransform().transformPoint({ x: x - before, y }).x);
+      };
+      const element = document.body.appendChild(Object.assign(document.createElement("div"), { className: "plot" }));
+      element.style.width = "320px";
+      drawChart(element, spec);
+      await new Promise(queueMicrotask);
+      const { offsetLeft: left, offsetWidth: width } = element.querySelector(".u-over");
+      return { texts: [...texts.keys()], edges: Object.fromEntries(texts), left, width };
+    }
+
+    test.each([
+      ["hours", 24, HOUR, ["Jan 19", "06:00", "12:00", "18:00", "Jan 20"]],
+      ["days", 7, DAY, ["Jan 14", "Jan 16", "Jan 18", "Jan 20"]],
+      ["days since last year", 30, DAY, ["Dec 27", "2029", "Jan 3", "2030", "Jan 10", "Jan 17"]],
+      ["weeks", 52, 7 * DAY, ["Apr", "2029", "Jul", "Oct", "Jan", "2030"]],
+    ])("of %s has ticks on both axes, and a year where one is needed", async (_steps, steps, stepMs, ticks) => {
+      expect((await written(steps, stepMs)).texts).toEqual([...ticks, "0", "1", "2", "3"]);
+    });
+
+    test.each([5, 0.01])("names an upgrade of %d days ago on the side that the new model served", async (days) => {
+      const marks = [{ at: TODAY - days * DAY, label: "jev-1.15.0" }];
+      const { edges, left, width } = await written(7, DAY, { marks });
+      expect(edges["jev-1.15.0"]).toBeGreaterThan(left + width * (1 - days / 7));
+      expect(edges["jev-1.15.0"]).toBeLessThan(320 - 10);
+    });
+
+    test("has room on its axis for the cost of a single call", async () => {
+      const series = [{ label: "Cost", colour: "var(--c0)", values: [0.0000021] }];
+      const { edges } = await written(1, DAY, { y: { unit: "usd" }, series });
+      expect(edges["$0.0000015"]).toBeGreaterThanOrEqual(0);
+    });
   });
 
   test("callers' text stays text, in tooltips and form fields too", async () => {

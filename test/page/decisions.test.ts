@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import { shortener } from "../../src/page/shorten.js";
-import { call, choice, FRAUD, HOUR, URGENCY } from "../sql/calls.js";
+import { call, choice, DAY, FRAUD, HOUR, URGENCY } from "../sql/calls.js";
 import { openSite, times } from "./site.js";
 
 const LIST = "Decisions, newest first";
@@ -65,6 +65,25 @@ test("a decision says which outcome counts, and why each other does not", async 
   expect(rows[0]).toMatch(/^true Counts .* corrected reference$/);
   expect(rows.slice(1)).toEqual([expect.stringMatching(/^false No: \w/), expect.stringMatching(/^false No: \w/)]);
   expect(page.link("See that decision")).toBe(`/decisions/${second.id()}`);
+});
+
+test("a decision shows outcomes from either end of time", async () => {
+  const made = call([[FRAUD, [0.9]]]);
+  await site.write("ends", made);
+  const ends = ["9999-12-31T23:59:59-05:00", "0001-01-01T00:00:00+01:00"];
+  await storeOutcomes(
+    site.database,
+    "ends",
+    ends.map((observed_at) => ({ decision_id: made.id(), label: true, observed_at })),
+  );
+  expect((await site.open(`/decisions/${made.id()}`)).rows("Outcomes received")).toHaveLength(2);
+});
+
+test("an old decision leads to its question in a period that holds it", async () => {
+  const made = call([[FRAUD, [0.9]]], { at: now - 20 * DAY, model_served: "retired" });
+  await site.write("old", made, call([[FRAUD, [0.6]]]));
+  const question = await site.open((await site.open(`/decisions/${made.id()}`)).link("fraud"));
+  expect(question.rows("Probability")).toEqual(["0.90 1"]);
 });
 
 test("the list marks undelivered decisions, and gives the gate's action", async () => {

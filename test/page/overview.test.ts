@@ -101,6 +101,21 @@ describe("signals", () => {
     expect((await site.open("/?project=rollback&period=24h")).text).not.toContain("Model change");
   });
 
+  test("a second rollback, and a rollout in which both models answer, are told as they are", async () => {
+    const history = { "jev-1": [20, 0.5], "jev-2": [15, 2], "jev-3": [12, 10] };
+    const calls = Object.entries(history).map(([model, days]) => days.map((ago) => served(model, now - ago * DAY)));
+    await site.write("twice", ...calls);
+    expect((await site.open("/?project=twice")).text).toContain("is answered by jev-1 again. jev-2 answered from");
+    const { marks } = (await site.open("/?project=twice&period=30d")).plot("Calls");
+    expect(marks.map(({ label }) => label)).toEqual(["jev-2", "jev-3", "jev-2", "jev-1"]);
+
+    await site.write(
+      "gradual",
+      ["jev-1", "jev-2", "jev-1", "jev-2"].map((model, day) => served(model, now - (4 - day) * DAY)),
+    );
+    expect((await site.open("/?project=gradual")).text).toContain("by jev-2 in place of jev-1, which last answered on");
+  });
+
   test("an error burst has its date, and a steady trickle of errors is none", async () => {
     const hourly = (hours, make) => times(hours, (hour) => make(now - (hour + 1) * HOUR)).flat();
     await site.write(
@@ -116,7 +131,7 @@ describe("signals", () => {
       times(20, () => failure({ at })),
     );
     const { html, text } = await site.open("/?project=burst");
-    expect(text).toContain("Error burst typesafe failed 20 calls , 25.0% of its calls in that hour.");
+    expect(text).toContain("Error burst typesafe failed 20 calls, 25.0% of its calls in that hour.");
     expect(html).toContain(`<time datetime="${new Date(at - (at % HOUR)).toISOString()}">`);
   });
 });
@@ -133,6 +148,10 @@ describe("with nothing to plot, the overview says why", () => {
     const { text } = await site.open(`/?project=${project}`);
     expect(text).toMatch(message);
     expect(text).not.toContain("Point your app");
+  });
+
+  test.each(["/decisions", "/failures", "/compare"])("%s names a mistyped project too", async (path) => {
+    expect((await site.open(`${path}?project=emtpy`)).link("empty")).toBe(`${path}?project=empty`);
   });
 
   test("and only a project that never had a call gets the base URLs", async () => {

@@ -7,7 +7,7 @@ import { call, choice, DAY, HOUR, noul, score, write } from "../sql/calls.js";
 import { startDecilog } from "../support/decilog.js";
 import { startFaultRelay } from "../support/fault-relay.js";
 import { PATIENCE_MS } from "../support/patience.js";
-import { createDatabase } from "../support/postgres.js";
+import { createDatabase, hasPostgres } from "../support/postgres.js";
 
 /** Text that would show as an element, or end an attribute or a script, if it were not escaped. */
 export const MARKUP = `'"></script><i id=planted>&amp;`;
@@ -71,8 +71,8 @@ function inventCalls(now) {
 }
 
 /** A running decilog with keys, a mock upstream, and known decisions in two of its three projects. On Postgres, `relay` can cut it off. */
-export async function startShop({ onPostgres = false } = {}) {
-  const postgres = onPostgres ? await createDatabase() : undefined;
+export async function startShop() {
+  const postgres = hasPostgres ? await createDatabase() : undefined;
   const relay = postgres && (await startFaultRelay(postgres.url));
   const mock = await startMock();
   const settings = {

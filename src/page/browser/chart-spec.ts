@@ -2,7 +2,7 @@ import type { Unit } from "./format.js";
 
 export interface ChartSeries {
   label: string;
-  /** The name of a colour in the style sheet. */
+  /** As CSS writes it, with the style sheet's variables. */
   colour: string;
   values: (number | null)[];
   /** Dots with no line between them. */

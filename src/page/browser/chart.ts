@@ -1,6 +1,7 @@
 import type Plot from "uplot";
-import type { ChartSpec } from "./chart-spec.js";
+import type { ChartSeries, ChartSpec } from "./chart-spec.js";
 import { dayOfAnyYear, IN_UNIT, month, timeOfDay, type Unit, yearOf } from "./format.js";
+import { drawGuides } from "./guides.js";
 import { tooltip } from "./tooltip.js";
 
 declare const uPlot: typeof Plot;
@@ -21,10 +22,16 @@ const TICKS: Record<Unit, (value: number) => string> = {
   probability: plain,
 };
 
+/** In a stack, a layer's values are running totals, and it stands on its `floor`. */
+type Layer = ChartSeries & { floor?: number[] };
+
 export function drawChart(element: HTMLElement, spec: ChartSpec): void {
   const size = (): { width: number; height: number } => ({ width: element.clientWidth, height: element.clientHeight });
-  // Colours are looked up at each drawing, so that they follow the system's light or dark.
-  const colour = (name: string) => (): string => getComputedStyle(element).getPropertyValue(`--${name}`);
+  // A canvas takes no variables. They are worked out at each drawing, so that they follow the system's light or dark.
+  const colour = (css: string) => (): string => {
+    element.style.color = css;
+    return getComputedStyle(element).color;
+  };
   const font = `11px ${getComputedStyle(element).fontFamily}`;
   const { x, y, barWidth = 0 } = spec;
   const axis = ({ unit, label }: ChartSpec["y"]): Plot.Axis => ({
@@ -32,17 +39,17 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
     labelFont: font,
     label: unit === "time" ? undefined : label,
     labelSize: 16,
-    stroke: colour("muted"),
-    ticks: { stroke: colour("rest"), width: 1, size: 4 },
+    stroke: colour("var(--muted)"),
+    ticks: { stroke: colour("var(--rest)"), width: 1, size: 4 },
     gap: 3,
-    grid: { stroke: colour("grid"), width: 1 },
+    grid: { stroke: colour("var(--grid)"), width: 1 },
     values: (_plot, ticks) => ticks.map(TICKS[unit]),
     ...(unit === "count" && { incrs: WHOLE_STEPS }),
     ...(unit === "time" && { incrs: TIME_STEPS, grid: { show: false }, splits: timeTicks, values: timeLabels }),
   });
 
-  // The first series is painted last: over the other lines, and over the taller running totals.
-  const layers = (spec.kind === "bars" ? stacked(spec) : spec.series).toReversed();
+  // The first series is painted last, over the other lines.
+  const layers: Layer[] = (spec.kind === "bars" ? stacked(spec) : spec.series).toReversed();
   const plot = new uPlot(
     {
       ...size(),
@@ -61,14 +68,15 @@ export function drawChart(element: HTMLElement, spec: ChartSpec): void {
         {},
         ...layers.map((layer): Plot.Series => {
           const stroke = colour(layer.colour);
-          if (spec.kind === "bars") return { fill: stroke, width: 0, paths: bars(spec), points: { show: false } };
+          if (spec.kind === "bars")
+            return { fill: stroke, width: 0, paths: bars(spec, layer), points: { show: false } };
           // In time, a gap is a step without calls, and a value between two gaps would not show without its dot.
           const inTime = x.unit === "time";
           const points = { show: !inTime || layer.values.includes(null), size: inTime ? 4 : 6, fill: stroke };
           return { stroke, width: layer.dotsOnly ? 0 : 1.75, points, spanGaps: !inTime };
         }),
       ],
-      hooks: { draw: [(drawn) => drawGuides(drawn, spec, colour("muted")())] },
+      hooks: { draw: [(drawn) => drawGuides(drawn, spec, colour("var(--muted)")(), colour("var(--card)")())] },
       plugins: [tooltip(spec)],
     },
     [x.values, ...layers.map(({ values }) => values)],
@@ -110,63 +118,17 @@ function axisWidth(labels: string[] | null, font: string): number {
   return Math.max(LEAST_AXIS_WIDTH, ...labels.map((label) => Math.ceil(pen.measureText(label).width) + AXIS_GAP));
 }
 
-function stacked({ x, series }: ChartSpec): ChartSpec["series"] {
+function stacked({ x, series }: ChartSpec): Layer[] {
   let totals = x.values.map(() => 0);
   return series.map((layer) => {
-    totals = totals.map((total, index) => total + (layer.values[index] ?? 0));
-    return { ...layer, values: totals };
+    const floor = totals;
+    totals = floor.map((total, index) => total + (layer.values[index] ?? 0));
+    return { ...layer, floor, values: totals };
   });
 }
 
-function bars({ x, barWidth = 0 }: ChartSpec): Plot.Series.PathBuilder | undefined {
-  return uPlot.paths.bars?.({
-    disp: {
-      x0: { unit: 1, values: () => x.values.map((start) => start + barWidth * 0.09) },
-      size: { unit: 1, values: () => [barWidth * 0.82] },
-    },
-  });
-}
-
-function drawGuides(plot: Plot, { x, diagonal, intervals = [], marks = [] }: ChartSpec, colour: string): void {
-  const { ctx, bbox } = plot;
-  const ratio = uPlot.pxRatio;
-  const across = (value: number): number => plot.valToPos(value, "x", true);
-  ctx.save();
-  ctx.strokeStyle = colour;
-  ctx.fillStyle = colour;
-  ctx.lineWidth = ratio;
-  ctx.font = `${11 * ratio}px ${getComputedStyle(plot.root).fontFamily}`;
-  ctx.textBaseline = "top";
-  for (const [index, ends] of intervals.entries()) {
-    const [low, high] = ends.map((end) =>
-      Math.min(plot.valToPos(end, "y", true), bbox.top + bbox.height),
-    ) as typeof ends;
-    ctx.fillRect(across(x.values[index] ?? 0) - ratio / 2, high, ratio, low - high);
-  }
-  ctx.setLineDash([3 * ratio, 3 * ratio]);
-  ctx.beginPath();
-  if (diagonal) {
-    for (const value of [plot.scales.x?.min ?? 0, 1]) ctx.lineTo(across(value), plot.valToPos(value, "y", true));
-  }
-  // A label stands after its rule, where the model that it names served, and is cut to the room there.
-  ctx.textAlign = "left";
-  for (const [place, { at, label }] of marks.entries()) {
-    ctx.moveTo(across(at), 2 * ratio);
-    ctx.lineTo(across(at), bbox.top + bbox.height);
-    const next = marks[place + 1];
-    const left = across(at) + 4 * ratio;
-    ctx.fillText(endThatFits(ctx, label, (next ? across(next.at) : ctx.canvas.width) - left), left, 2 * ratio);
-  }
-  ctx.stroke();
-  ctx.restore();
-}
-
-/** A model's version is at the end of its name. */
-function endThatFits(pen: CanvasRenderingContext2D, text: string, width: number): string {
-  const characters = [...text];
-  for (let cut = 0; cut === 0 || cut < characters.length - 2; cut++) {
-    const end = cut === 0 ? text : `…${characters.slice(cut).join("")}`;
-    if (pen.measureText(end).width <= width) return end;
-  }
-  return "";
+function bars({ x, barWidth = 0 }: ChartSpec, { floor = [], values }: Layer): Plot.Series.PathBuilder | undefined {
+  const along = (places: (number | null)[]): Plot.Series.BarsPathBuilderFacet => ({ unit: 1, values: () => places });
+  const x0 = along(x.values.map((start) => start + barWidth * 0.09));
+  return uPlot.paths.bars?.({ disp: { x0, size: along([barWidth * 0.82]), y0: along(floor), y1: along(values) } });
 }

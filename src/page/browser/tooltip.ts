@@ -19,7 +19,12 @@ export function tooltip({ x, y, series, extraColumns = [], barWidth }: ChartSpec
     box.replaceChildren(
       element("b", "", x.unit === "time" ? `${place} UTC` : `${x.label} ${barWidth ? "from " : ""}${place}`),
       ...series.map(({ label, colour, values }) =>
-        element("p", "", element("span", `key ${colour}`, element("bdi", "", label)), IN_UNIT[y.unit](values[index])),
+        element(
+          "p",
+          "",
+          element("span", "", swatch(colour), element("bdi", "", label)),
+          IN_UNIT[y.unit](values[index]),
+        ),
       ),
       ...extraColumns.map(({ label, unit, values }) =>
         element("p", "muted", element("span", "", label), IN_UNIT[unit](values[index])),
@@ -30,6 +35,12 @@ export function tooltip({ x, y, series, extraColumns = [], barWidth }: ChartSpec
   }
 
   return { hooks: { init: (plot) => plot.over.append(box), setCursor: follow } };
+}
+
+function swatch(colour: string): HTMLElement {
+  const square = element("span", "swatch");
+  square.style.background = colour;
+  return square;
 }
 
 function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {

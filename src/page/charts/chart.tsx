@@ -23,7 +23,10 @@ export function Chart({ title, note, spec, table }: Props): JSX.Element {
           <div class="legend">
             {legend &&
               spec.series.map(({ label, colour }) => (
-                <span class={`key ${colour}`}>
+                <span>
+                  <svg class="swatch" aria-hidden="true">
+                    <rect width="100%" height="100%" fill={colour} />
+                  </svg>
                   <bdi>{label}</bdi>
                 </span>
               ))}

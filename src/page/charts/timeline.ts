@@ -4,8 +4,9 @@ import { shortener } from "../shorten.js";
 
 /** How many names one plot shows apart. */
 const MAX_SERIES = 8;
-/** The style sheet has eight hues, each in three shades. */
-const COLOURS = 24;
+const HUES = Array.from({ length: 8 }, (_, hue) => `var(--c${hue})`);
+const shadesToward = (other: string): string[] => HUES.map((hue) => `color-mix(in srgb, ${hue} 55%, var(--${other}))`);
+const COLOURS = [...HUES, ...shadesToward("text"), ...shadesToward("card")];
 const LEGEND_CHARACTERS = 36;
 
 type Stepped = { ts: string | null };
@@ -18,11 +19,11 @@ export function timeAxis({ starts, stepMs }: Period): Pick<ChartSpec, "x" | "bar
 function coloursOf(places: number[]): string[] {
   const taken: number[] = [];
   for (const [index, place] of [...places.entries()].sort(([, a], [, b]) => a - b)) {
-    let colour = place % COLOURS;
-    while (taken.includes(colour)) colour = (colour + 1) % COLOURS;
+    let colour = place % COLOURS.length;
+    while (taken.includes(colour)) colour = (colour + 1) % COLOURS.length;
     taken[index] = colour;
   }
-  return taken.map((colour) => `c${colour}`);
+  return taken.map((colour) => COLOURS[colour] as string);
 }
 
 /** One value for each step of the period: the sum over its rows, or null if none has a value. */
@@ -77,5 +78,7 @@ export function stackedSeries<Row extends Stepped>(
     values: valuesOf(plotted.filter((row) => nameOf(row) === name)),
   }));
   const others = plotted.filter((row) => !names.includes(nameOf(row)));
-  return others.length > 0 ? [...series, { label: "all others", colour: "rest", values: valuesOf(others) }] : series;
+  return others.length > 0
+    ? [...series, { label: "all others", colour: "var(--rest)", values: valuesOf(others) }]
+    : series;
 }

@@ -2,14 +2,13 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { answerName, readWording } from "../../analysis/browsing/definitions.js";
 import { type Comparison, readComparisons } from "../../analysis/comparison/comparisons.js";
 import { linkTo } from "../../analysis/samples/link.js";
-import { count, counted, limit, NOTHING, share, usd } from "../browser/format.js";
+import { count, counted, NOTHING, share, usd } from "../browser/format.js";
 import { probabilityIn } from "../parameters.js";
+import { Heading } from "../parts/heading.js";
 import { Matrix } from "../parts/matrix.js";
-import { PeriodSwitch } from "../parts/period-switch.js";
 import { Table, textColumn } from "../parts/table.js";
-import { modelName, questionTitle, Text, textAmong } from "../parts/text.js";
+import { modelName, QuestionLink, questionTitle, textAmong } from "../parts/text.js";
 import { Card, Figure, Time } from "../parts/widgets.js";
-import { periodIn } from "../period.js";
 import { type FoundQuestion, findQuestion } from "../question/find.js";
 import type { PageRequest, View } from "../view.js";
 import { SideBySide } from "./side-by-side.js";
@@ -25,8 +24,7 @@ const VERDICTS: Record<Comparison["verdict"], [words: string, tone: string]> = {
 };
 
 export async function compareView(request: PageRequest, inPath: string): Promise<View> {
-  const { database, query, links } = request;
-  const period = periodIn(query);
+  const { database, query, period, links } = request;
   const settings = { margin: probabilityIn(query, "margin"), max_error: probabilityIn(query, "max_error") };
   const found = await findQuestion(request, inPath, {
     title: "Compare",
@@ -46,15 +44,10 @@ export async function compareView(request: PageRequest, inPath: string): Promise
     title: `Models compared on ${questionTitle(question)}`,
     content: (
       <>
-        <div class="row">
-          <h1>
-            Models compared on{" "}
-            <a href={links.question(found)}>
-              <Text>{questionTitle(question)}</Text>
-            </a>
-          </h1>
-          <PeriodSwitch links={links} period={period} />
-        </div>
+        <Heading
+          request={request}
+          title={["Models compared on ", <QuestionLink href={links.question(found)} question={question} />]}
+        />
         {comparisons.length === 0 && (
           <Card title="No two models answered the same state in this period">
             <p class="muted">
@@ -107,7 +100,7 @@ async function comparison(request: PageRequest, question: FoundQuestion, found: 
             <a
               class="button main"
               href={links.review(question, {
-                period: periodIn(request.query).name,
+                period: request.period.name,
                 wording: found.question_id,
                 model: found.model,
                 against: candidate,
@@ -125,8 +118,8 @@ async function comparison(request: PageRequest, question: FoundQuestion, found: 
         {!isItself && (
           <>
             <Figure label="The candidate's accuracy" value={<span class={tone}>{words}</span>}>
-              {points(found.difference_low)} to {points(found.difference_high)} points, with a margin of{" "}
-              {limit(found.margin)}
+              {points(found.difference_low)} to {points(found.difference_high)} points, against a margin of{" "}
+              {points(-found.margin)}
             </Figure>
             <Figure label="Disagreements labelled" value={count(found.labels)}>
               The candidate was right in {count(found.candidate_right)}, the model in {count(found.model_right)}

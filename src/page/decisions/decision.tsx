@@ -9,16 +9,16 @@ import { ApiError } from "../../api/errors.js";
 import { ms, NOTHING, probability, usd } from "../browser/format.js";
 import { isUuid } from "../parameters.js";
 import { Tags } from "../parts/tags.js";
-import { modelName, questionTitle, Text, textAmong } from "../parts/text.js";
+import { modelName, QuestionLink, questionTitle, textAmong } from "../parts/text.js";
 import { Card, Figure, ItemLink, Time } from "../parts/widgets.js";
 import { Instructions } from "../parts/wording.js";
+import { LONGEST_PERIOD, periodReaching } from "../period.js";
 import type { PageRequest, View } from "../view.js";
 import { Distribution, likeliestFirst } from "./distribution.js";
 import { Outcomes, ShadowAnswers } from "./outcomes.js";
 import { questionOf } from "./table.js";
 
 const MAX_OUTCOMES = 50;
-const MAX_TAGS = 100;
 const MAX_LEVELS = 100;
 
 const ACTIONS: Record<string, string> = {
@@ -44,6 +44,10 @@ export async function decisionView(request: PageRequest, id: string): Promise<Vi
     readShadowAnswers(database, decision),
   ]);
   const question = questionOf(decision);
+  // The question's page must reach back to this decision, or it may not know the model.
+  const made = new Date(decision.ts);
+  const period = made < request.period.since && { period: periodReaching(made)?.name ?? LONGEST_PERIOD };
+  const section = { ...period, wording: question_id, model: modelName(decision.model_served) };
   const names = textAmong(wording?.options.map(({ name }) => name) ?? []);
   const show = (text: string): JSX.Element => names(answerName(wording, text));
   return {
@@ -51,10 +55,7 @@ export async function decisionView(request: PageRequest, id: string): Promise<Vi
     content: (
       <>
         <h1>
-          A decision on{" "}
-          <a href={links.question(question, { wording: question_id, model: modelName(decision.model_served) })}>
-            <Text>{questionTitle(question.question)}</Text>
-          </a>
+          A decision on <QuestionLink question={question.question} href={links.question(question, section)} />
         </h1>
         <dl class="card figures">
           <Figure label="Answer" value={refusal ? "Refused" : show(answer ?? NOTHING)}>
@@ -115,7 +116,7 @@ function Facts({ request, decision }: { request: PageRequest; decision: Decision
         {item && [" · ", <ItemLink href={item}>Open the item</ItemLink>]}
       </>
     ),
-    Tags: Object.keys(tags).length > 0 && <Tags tags={tags} most={MAX_TAGS} href={(tag) => list({ tag })} />,
+    Tags: Object.keys(tags).length > 0 && <Tags tags={tags} href={(tag) => list({ tag })} />,
     "Decision id": <code>{decision.decision_id}</code>,
     "Request id": <code>{decision.request_id}</code>,
     "State hash": state_hash && <code>{state_hash}</code>,

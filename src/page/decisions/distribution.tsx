@@ -52,7 +52,7 @@ export function Distribution({ decision, shown, wording }: Props): JSX.Element {
             title: "Probability",
             cell: ({ index, share }) => (
               <>
-                <Meter value={share} class={index === decision.answer_index ? "long c0" : "long rest"} />
+                <Meter value={share} class={index === decision.answer_index ? "long" : "long rest"} />
                 <span class="number">{probability(share)}</span>
                 {index === decision.outcome_index && <span class="badge good after">True label</span>}
               </>

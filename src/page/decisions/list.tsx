@@ -1,15 +1,16 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { suggestedNames } from "../../analysis/browsing/questions.js";
 import { readStatistic } from "../../analysis/browsing/select.js";
-import { orProblem } from "../parameters.js";
+import type { StatisticArguments } from "../../analysis/statistics.js";
+import { BadParameter, idIn, orProblem, probabilityIn, type Query, tagsIn, textIn } from "../parameters.js";
 import { FilterForm, isFiltered, Pager, projectField } from "../parts/filter-form.js";
-import { UnknownProject } from "../parts/unknown-project.js";
 import { Problem, Switch } from "../parts/widgets.js";
 import type { PageRequest, View } from "../view.js";
-import { type DecisionFilter, filterIn } from "./filters.js";
 import { decisionTable, UNSURE } from "./table.js";
 
 const PAGE_SIZE = 50;
+
+type DecisionFilter = StatisticArguments<"latest_decisions">;
 
 export async function decisionsView(request: PageRequest): Promise<View> {
   const { query, database, projects, links } = request;
@@ -55,6 +56,20 @@ export async function decisionsView(request: PageRequest): Promise<View> {
   };
 }
 
+function filterIn(query: Query): DecisionFilter {
+  const [min, max] = [probabilityIn(query, "min"), probabilityIn(query, "max")];
+  if (min !== undefined && max !== undefined && min > max) throw new BadParameter("min", "must not be above max");
+  return {
+    question: textIn(query, "question"),
+    model: textIn(query, "model"),
+    reference: textIn(query, "ref"),
+    with_tags: tagsIn(query),
+    min_probability: min,
+    max_probability: max,
+    before_id: idIn(query, "before", "decision"),
+  };
+}
+
 /** Unsure narrows the range that was typed, and never widens it. */
 function UnsureSwitch({ request, filter }: { request: PageRequest; filter: DecisionFilter }): JSX.Element {
   const { min_probability: min, max_probability: max } = filter;
@@ -71,21 +86,15 @@ async function decisionList(request: PageRequest, filter: DecisionFilter): Promi
   const { database, projects, query, links } = request;
   const found = await readStatistic(database, "latest_decisions", { ...filter, projects, max_rows: PAGE_SIZE + 1 });
   const decisions = found.slice(0, PAGE_SIZE);
+  const none = isFiltered(query)
+    ? "No decisions match these filters."
+    : filter.before_id
+      ? "No older decisions."
+      : "No decisions yet.";
   return (
     <section id="live" class="stack" aria-label="Decisions">
       <div class="card tall">
-        {decisions.length > 0 ? (
-          await decisionTable(request, decisions)
-        ) : (
-          <p class="empty">
-            {isFiltered(query)
-              ? "No decisions match these filters."
-              : filter.before_id
-                ? "No older decisions."
-                : "No decisions yet."}{" "}
-            <UnknownProject request={request} />
-          </p>
-        )}
+        {decisions.length > 0 ? await decisionTable(request, decisions) : <p class="empty">{none}</p>}
       </div>
       <Pager links={links} query={query} older={found.length > PAGE_SIZE ? decisions.at(-1)?.decision_id : undefined} />
     </section>

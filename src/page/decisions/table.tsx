@@ -68,7 +68,7 @@ export async function decisionTable(request: PageRequest, rows: Decision[]): Pro
           cell: ({ probability: value }) =>
             value !== null && (
               <>
-                <Meter value={value} class={value <= UNSURE ? "c1 wide-only" : "c0 wide-only"} />
+                <Meter value={value} class={value <= UNSURE ? "unsure wide-only" : "wide-only"} />
                 <span class="number">{probability(value)}</span>
               </>
             ),

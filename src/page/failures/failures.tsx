@@ -6,12 +6,10 @@ import type { StatisticArguments, StatisticRow } from "../../analysis/statistics
 import { count, counted, ms, NOTHING } from "../browser/format.js";
 import { idIn, oneOfIn, orProblem, type Query, tagsIn, textIn, wholeNumberIn } from "../parameters.js";
 import { FilterForm, isFiltered, Pager, projectField } from "../parts/filter-form.js";
-import { PeriodSwitch } from "../parts/period-switch.js";
+import { Heading } from "../parts/heading.js";
 import { numberColumn, Table, textColumn } from "../parts/table.js";
 import { tagsColumn } from "../parts/tags.js";
-import { UnknownProject } from "../parts/unknown-project.js";
 import { Card, Meter, Problem, Time } from "../parts/widgets.js";
-import { type Period, periodIn } from "../period.js";
 import { sum } from "../sums.js";
 import { type PageRequest, spansProjects, type View } from "../view.js";
 import { causeOf, FailureSummary } from "./summary.js";
@@ -24,17 +22,13 @@ type Filter = StatisticArguments<"latest_failures">;
 
 export async function failuresView(request: PageRequest): Promise<View> {
   const { query, config, links } = request;
-  const period = periodIn(query);
   const [filter, problem] = orProblem(() => filterIn(query));
   return {
     title: "Failures",
     status: problem?.status,
     content: (
       <>
-        <div class="row">
-          <h1>Failures</h1>
-          <PeriodSwitch links={links} period={period} />
-        </div>
+        <Heading request={request} title="Failures" />
         <FilterForm
           path={links.path}
           query={query}
@@ -48,7 +42,7 @@ export async function failuresView(request: PageRequest): Promise<View> {
             { name: "ref", label: "Reference" },
           ]}
         />
-        {filter ? await failures(request, period, filter) : <Problem>{problem.message}</Problem>}
+        {filter ? await failures(request, filter) : <Problem>{problem.message}</Problem>}
       </>
     ),
   };
@@ -65,8 +59,8 @@ function filterIn(query: Query): Filter {
   };
 }
 
-async function failures(request: PageRequest, period: Period, { before_id, ...filter }: Filter): Promise<JSX.Element> {
-  const { database, projects, query, links } = request;
+async function failures(request: PageRequest, { before_id, ...filter }: Filter): Promise<JSX.Element> {
+  const { database, projects, query, period, links } = request;
   const scope = { ...filter, since: period.since, projects };
   const [byStep, byTag, found, withoutRows] = await Promise.all([
     readStatistic(database, "failure_totals", { ...scope, step: period.step }),
@@ -83,17 +77,11 @@ async function failures(request: PageRequest, period: Period, { before_id, ...fi
         <p class="card empty">
           {isFiltered(query)
             ? "No failed call in this period matches these filters."
-            : "No failed calls to list in this period."}{" "}
-          <UnknownProject request={request} />
+            : "No failed calls to list in this period."}
         </p>
       ) : (
         <>
-          <FailureSummary
-            request={request}
-            period={period}
-            byStep={byStep}
-            narrow={(to) => links.here({ ...to, before: null })}
-          >
+          <FailureSummary request={request} byStep={byStep} narrow={(to) => links.here({ ...to, before: null })}>
             {tags.length > 0 && (
               <Card title="Failures by tag" class="short">
                 <Table
@@ -104,7 +92,7 @@ async function failures(request: PageRequest, period: Period, { before_id, ...fi
                     textColumn("Tag", tags, ({ tag }) => tag, { href: ({ tag }) => links.withTag(tag) }),
                     numberColumn<{ calls: number }>("Calls", ({ calls }) => [
                       count(calls),
-                      <Meter value={calls / failed} class="c3 after" />,
+                      <Meter value={calls / failed} class="after" />,
                     ]),
                   ]}
                 />

@@ -7,7 +7,6 @@ import { Chart } from "../charts/chart.js";
 import { stackedSeries, timeAxis } from "../charts/timeline.js";
 import { numberColumn, Table, textColumn } from "../parts/table.js";
 import { Card } from "../parts/widgets.js";
-import type { Period } from "../period.js";
 import { grouped, sum } from "../sums.js";
 import { type PageRequest, spansProjects } from "../view.js";
 
@@ -22,7 +21,6 @@ type Total = Cause & { ts: string | null; project: string; upstream: string; cal
 
 interface Props {
   request: PageRequest;
-  period: Period;
   byStep: Total[];
   /** The address of the failed calls of one kind. */
   narrow(filters: Record<string, string | number | null>): string;
@@ -48,7 +46,8 @@ export function causeOf(cause: Cause): string {
 }
 
 /** Failures over time, and by upstream and cause. */
-export function FailureSummary({ request, period, byStep, narrow, children }: Props): JSX.Element {
+export function FailureSummary({ request, byStep, narrow, children }: Props): JSX.Element {
+  const { period } = request;
   const spec: ChartSpec = {
     ...timeAxis(period),
     kind: "bars",

@@ -6,7 +6,6 @@ import { textIn } from "../parameters.js";
 import { type Column, numberColumn, Table, textColumn } from "../parts/table.js";
 import { modelName, textAmong } from "../parts/text.js";
 import { Card, Gap, Switch } from "../parts/widgets.js";
-import type { Period } from "../period.js";
 import { grouped, sum } from "../sums.js";
 import type { PageRequest } from "../view.js";
 
@@ -55,10 +54,8 @@ export function CostByModel({ totals }: { totals: Totals[] }): JSX.Element {
   );
 }
 
-export async function costByTag(
-  { database, projects, query, links }: PageRequest,
-  { since }: Period,
-): Promise<JSX.Element> {
+export async function costByTag({ database, projects, query, period, links }: PageRequest): Promise<JSX.Element> {
+  const { since } = period;
   const names = (await readStatistic(database, "tag_names", { since, projects })).map(({ name }) => name);
   const tag = textIn(query, "by") ?? names[0];
   if (tag === undefined)

@@ -2,13 +2,12 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { latestCall } from "../../analysis/browsing/traffic.js";
 import { counted, day } from "../browser/format.js";
 import { Table } from "../parts/table.js";
-import { isUnknownProject, UnknownProject } from "../parts/unknown-project.js";
 import { Card, Time } from "../parts/widgets.js";
 import { periodReaching } from "../period.js";
-import type { PageRequest } from "../view.js";
+import { isUnknownProject, type PageRequest } from "../view.js";
 
 /** Why a period has no answered call. */
-export async function noCalls(request: PageRequest, failed: number): Promise<JSX.Element> {
+export async function noCalls(request: PageRequest, failed: number): Promise<JSX.Element | null> {
   const { database, projects, links } = request;
   if (failed > 0)
     return (
@@ -26,15 +25,7 @@ export async function noCalls(request: PageRequest, failed: number): Promise<JSX
         <Earlier request={request} noun="call" at={latest} />
       </Card>
     );
-  if (isUnknownProject(request))
-    return (
-      <Card title="No such project" class="problem">
-        <p>
-          <UnknownProject request={request} />
-        </p>
-      </Card>
-    );
-  return <BaseUrls request={request} />;
+  return isUnknownProject(request) ? null : <BaseUrls request={request} />;
 }
 
 /** Says when the latest one was, and leads to a period that holds it. */

@@ -5,11 +5,9 @@ import { errorBursts } from "../../analysis/browsing/traffic.js";
 import { readGateAlarms } from "../../analysis/thresholds/alarm.js";
 import { count, counted, ms, usd } from "../browser/format.js";
 import { FailureSummary } from "../failures/summary.js";
-import { PeriodSwitch } from "../parts/period-switch.js";
+import { Heading } from "../parts/heading.js";
 import { Figure, Gap } from "../parts/widgets.js";
-import { periodIn } from "../period.js";
-import { modelSignals } from "../signals/model-changes.js";
-import { alarmSignals, burstSignals, driftSignals, Signals } from "../signals/signals.js";
+import { alarmSignals, burstSignals, driftSignals, modelSignals, Signals } from "../signals.js";
 import { sum } from "../sums.js";
 import type { PageRequest, View } from "../view.js";
 import { addedUp, CostByModel, costByTag } from "./cost.js";
@@ -18,8 +16,7 @@ import { MAX_QUESTIONS, QuestionList } from "./question-list.js";
 import { TrafficCharts } from "./traffic-charts.js";
 
 export async function overview(request: PageRequest): Promise<View> {
-  const { database, config, projects, allowedProjects, query, links } = request;
-  const period = periodIn(query);
+  const { database, config, projects, allowedProjects, period, links } = request;
   const { since, step } = period;
   const [totals, latencies, [latency], questions, errors, byTag, models, successions, drift, bursts, alarms] =
     await Promise.all([
@@ -28,7 +25,7 @@ export async function overview(request: PageRequest): Promise<View> {
       readStatistic(database, "request_latency", { since, projects }),
       readStatistic(database, "question_list", { since, projects, max_rows: MAX_QUESTIONS }),
       readStatistic(database, "error_totals", { since, step, projects }),
-      costByTag(request, period),
+      costByTag(request),
       modelsByAge(database, allowedProjects),
       successionsSince(database, projects, since),
       readStatistic(database, "drift", { projects }),
@@ -71,10 +68,7 @@ export async function overview(request: PageRequest): Promise<View> {
     title: "Overview",
     content: (
       <>
-        <div class="row">
-          <h1>Overview</h1>
-          <PeriodSwitch links={links} period={period} />
-        </div>
+        <Heading request={request} title="Overview" />
         <Signals
           kinds={[
             alarmSignals(request, alarms),
@@ -84,14 +78,7 @@ export async function overview(request: PageRequest): Promise<View> {
           ]}
         />
         {total.calls > 0 ? traffic() : await noCalls(request, failed)}
-        {failed > 0 && (
-          <FailureSummary
-            request={request}
-            period={period}
-            byStep={errors}
-            narrow={(to) => links.to("/failures", to)}
-          />
-        )}
+        {failed > 0 && <FailureSummary request={request} byStep={errors} narrow={(to) => links.to("/failures", to)} />}
       </>
     ),
   };

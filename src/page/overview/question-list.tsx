@@ -47,7 +47,7 @@ export function QuestionList({ request, questions, drift, href }: Props): JSX.El
     numberColumn("Decisions", ({ decisions }) => (
       <>
         {count(decisions)}
-        <Meter value={decisions / most} class="c0 after wide-only" />
+        <Meter value={decisions / most} class="after wide-only" />
       </>
     )),
     drift !== undefined && {

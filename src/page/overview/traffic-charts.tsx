@@ -1,5 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Succession } from "../../analysis/browsing/models.js";
+import { type Succession, takeovers } from "../../analysis/browsing/models.js";
 import type { StatisticRow } from "../../analysis/statistics.js";
 import type { ChartSpec } from "../browser/chart-spec.js";
 import { Chart } from "../charts/chart.js";
@@ -7,12 +7,13 @@ import { perStep, stackedSeries, timeAxis } from "../charts/timeline.js";
 import { modelName } from "../parts/text.js";
 import { Card } from "../parts/widgets.js";
 import type { Period } from "../period.js";
-import { modelMarks } from "../signals/model-changes.js";
+import { shortener } from "../shorten.js";
 
+const MARK_CHARACTERS = 24;
 const PERCENTILES = [
-  { label: "p50", colour: "c0", column: "p50_ms" },
-  { label: "p95", colour: "c5", column: "p95_ms" },
-  { label: "p99", colour: "rest", column: "p99_ms" },
+  { label: "p50", colour: "var(--c0)", column: "p50_ms" },
+  { label: "p95", colour: "var(--c5)", column: "p95_ms" },
+  { label: "p99", colour: "var(--rest)", column: "p99_ms" },
 ] as const;
 
 type Totals = StatisticRow<"request_totals">;
@@ -28,7 +29,10 @@ interface Props {
 
 export function TrafficCharts({ period, totals, latencies, models, successions }: Props): JSX.Element {
   const places = new Map(models.map((model, place) => [model, place]));
-  const shared = { ...timeAxis(period), marks: modelMarks(successions, period.since) };
+  const changes = successions.flatMap(takeovers).filter(({ at }) => at >= period.since.getTime());
+  const shorten = shortener(models, MARK_CHARACTERS);
+  const marks = changes.sort((a, b) => a.at - b.at).map(({ at, model }) => ({ at, label: shorten(model) }));
+  const shared = { ...timeAxis(period), marks };
   const byModel = (unit: "count" | "usd", amountOf: (row: Totals) => number | null): ChartSpec => ({
     ...shared,
     kind: "bars",

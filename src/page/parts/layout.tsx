@@ -55,7 +55,10 @@ export function Layout({ title, links, project, access, synthetic, scripts, chil
               </span>
               <nav aria-label="Main">
                 {Object.entries(SECTIONS).map(([name, path]) => (
-                  <a href={links.to(path)} aria-current={path === links.path ? "page" : undefined}>
+                  <a
+                    href={links.to(path)}
+                    aria-current={path === links.path || links.path.startsWith(`${path}/`) ? "page" : undefined}
+                  >
                     {name}
                   </a>
                 ))}

@@ -11,14 +11,19 @@ type Tagged = { tags: Record<string, string> };
 interface Props extends Tagged {
   href(tag: string): string;
   show?(tag: string): JSX.Element;
-  most: number;
+  most?: number;
 }
 
 function pairsOf(tags: Tagged["tags"]): string[] {
   return Object.entries(tags).map(([name, value]) => `${name}=${value}`);
 }
 
-export function Tags({ tags, href, most, show = textAmong(pairsOf(tags)) }: Props): JSX.Element {
+export function Tags({
+  tags,
+  href,
+  most = Number.POSITIVE_INFINITY,
+  show = textAmong(pairsOf(tags)),
+}: Props): JSX.Element {
   const pairs = pairsOf(tags);
   return (
     <span class="tags">

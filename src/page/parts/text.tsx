@@ -31,6 +31,14 @@ export function questionTitle(question: string): string {
   return isQuestionId(question) ? question.slice(0, 10) : question;
 }
 
+export function QuestionLink({ question, href }: { question: string; href: string }): JSX.Element {
+  return (
+    <a href={href}>
+      <Text>{questionTitle(question)}</Text>
+    </a>
+  );
+}
+
 export function isQuestionId(text: string): boolean {
   return /^[pq]_[0-9a-f]{32}$/.test(text);
 }

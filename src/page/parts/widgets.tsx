@@ -49,7 +49,7 @@ export function Gap({ amount, noun }: { amount: number; noun?: string }): JSX.El
 }
 
 /** A bar in SVG, because the Content-Security-Policy allows no `style` attribute. */
-export function Meter({ value, class: classes = "c0" }: { value: number; class?: string }): JSX.Element {
+export function Meter({ value, class: classes = "" }: { value: number; class?: string }): JSX.Element {
   return (
     <svg class={`meter ${classes}`} aria-hidden="true">
       <rect width={`${(value * 100).toFixed(1)}%`} height="100%" rx="3" />

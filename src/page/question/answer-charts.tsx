@@ -40,7 +40,7 @@ function mixSpec({ period, mix, named }: Props): ChartSpec {
 
 /** Where options differ from call to call, only their places can be counted. The last bin holds all later ones. */
 function unnamedOption(index: number): string | undefined {
-  return index < LAST_ANSWER_BIN ? `option ${index + 1}` : undefined;
+  return index < LAST_ANSWER_BIN ? `option #${index}` : undefined;
 }
 
 function histogramSpec(bins: StatisticRow<"probability_histogram">[]): ChartSpec {
@@ -49,6 +49,6 @@ function histogramSpec(bins: StatisticRow<"probability_histogram">[]): ChartSpec
     x: { label: "Probability", unit: "probability", values: bins.map(({ low }) => low), range: [0, 1] },
     y: { unit: "count" },
     barWidth: 1 / 20,
-    series: [{ label: "Decisions", colour: "c0", values: bins.map(({ decisions }) => decisions) }],
+    series: [{ label: "Decisions", colour: "var(--c0)", values: bins.map(({ decisions }) => decisions) }],
   };
 }

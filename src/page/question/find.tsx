@@ -4,11 +4,10 @@ import { ApiError } from "../../api/errors.js";
 import type { Question } from "../links.js";
 import { MAX_QUESTIONS, QuestionList } from "../overview/question-list.js";
 import { checkedText, textIn } from "../parameters.js";
-import { PeriodSwitch } from "../parts/period-switch.js";
+import { Heading } from "../parts/heading.js";
 import { Table, textColumn } from "../parts/table.js";
 import { isQuestionId, questionTitle, Text } from "../parts/text.js";
 import { Card } from "../parts/widgets.js";
-import { periodIn } from "../period.js";
 import { grouped } from "../sums.js";
 import type { PageRequest, View } from "../view.js";
 
@@ -58,8 +57,7 @@ function nameOf({ question_name, question_id }: Version): string {
 }
 
 async function busiestQuestions(request: PageRequest, { title, lead, href }: Purpose): Promise<View> {
-  const { database, projects, query, links } = request;
-  const period = periodIn(query);
+  const { database, projects, period } = request;
   const questions = await readStatistic(database, "question_list", {
     since: period.since,
     projects,
@@ -69,10 +67,7 @@ async function busiestQuestions(request: PageRequest, { title, lead, href }: Pur
     title,
     content: (
       <>
-        <div class="row">
-          <h1>{title}</h1>
-          <PeriodSwitch links={links} period={period} />
-        </div>
+        <Heading request={request} title={title} />
         <p class="muted">{lead}</p>
         {questions.length > 0 ? (
           <QuestionList request={request} questions={questions} href={(question) => href(question)} />

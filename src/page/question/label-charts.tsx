@@ -25,10 +25,10 @@ export function Reliability({ bins }: { bins: StatisticRow<"reliability">[] }): 
     },
     y: { label: "Accuracy", unit: "share", range: rangeUpToOne([lowest, ...bins.map((bin) => bin.accuracy)]) },
     series: [
-      { label: "Accuracy", colour: "c0", values: accuracies((labelled) => labelled >= FEW_LABELS) },
+      { label: "Accuracy", colour: "var(--c0)", values: accuracies((labelled) => labelled >= FEW_LABELS) },
       {
         label: `Under ${FEW_LABELS} labels`,
-        colour: "rest",
+        colour: "var(--rest)",
         dotsOnly: true,
         values: accuracies((labelled) => labelled < FEW_LABELS),
       },
@@ -68,8 +68,8 @@ export function Thresholds({ rows, links }: { rows: Threshold[]; links: Links })
     },
     y: { label: "Error rate", unit: "share", range: [0, Math.min(1, highest * 1.15)] },
     series: [
-      { label: "Error rate", colour: "c0", values: points.map((row) => row.error_rate) },
-      { label: "Upper bound", colour: "rest", values: points.map((row) => row.error_bound) },
+      { label: "Error rate", colour: "var(--c0)", values: points.map((row) => row.error_rate) },
+      { label: "Upper bound", colour: "var(--rest)", values: points.map((row) => row.error_bound) },
     ],
     extraColumns: [{ label: "Threshold", unit: "probability", values: points.map((row) => row.threshold) }],
   };

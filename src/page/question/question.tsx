@@ -1,4 +1,3 @@
-import type { JSX } from "hono/jsx/jsx-runtime";
 import { readWordings } from "../../analysis/browsing/definitions.js";
 import { familyOf, type Version } from "../../analysis/browsing/questions.js";
 import { read, readStatistic } from "../../analysis/browsing/select.js";
@@ -10,11 +9,10 @@ import { counted } from "../browser/format.js";
 import type { Question } from "../links.js";
 import { Earlier } from "../overview/no-calls.js";
 import { textIn } from "../parameters.js";
-import { PeriodSwitch } from "../parts/period-switch.js";
-import { modelName, questionTitle, Text, textAmong } from "../parts/text.js";
-import { Problem, Switch } from "../parts/widgets.js";
-import { periodIn } from "../period.js";
-import { alarmSignals, driftSignals, Signals } from "../signals/signals.js";
+import { Heading } from "../parts/heading.js";
+import { modelName, questionTitle, Text } from "../parts/text.js";
+import { Problem } from "../parts/widgets.js";
+import { alarmSignals, driftSignals, Signals } from "../signals.js";
 import type { PageRequest, View } from "../view.js";
 import { choose } from "./choose.js";
 import { findQuestion } from "./find.js";
@@ -25,8 +23,7 @@ const MAX_WORDINGS = 25;
 const MAX_OPTIONS = 100;
 
 export async function questionView(request: PageRequest, inPath: string): Promise<View> {
-  const { database, config, query, links } = request;
-  const period = periodIn(query);
+  const { database, config, query, period, links } = request;
   const found = await findQuestion(request, inPath, {
     title: "Questions",
     lead: "Choose a question to see its figures.",
@@ -73,10 +70,7 @@ export async function questionView(request: PageRequest, inPath: string): Promis
     title: questionTitle(question),
     content: (
       <>
-        <div class="row">
-          <h1>
-            <Text>{questionTitle(question)}</Text>
-          </h1>
+        <Heading request={request} title={<Text>{questionTitle(question)}</Text>}>
           {family && (
             <a href={links.question({ project, question: family })}>
               All of <Text>{family}</Text>
@@ -84,8 +78,7 @@ export async function questionView(request: PageRequest, inPath: string): Promis
           )}
           {others.length > 0 && <a href="#wordings">{counted(others.length, "other wording")}</a>}
           {comparable && <a href={links.compare(found)}>Compare models</a>}
-          <PeriodSwitch links={links} period={period} />
-        </div>
+        </Heading>
         <Signals kinds={[alarmSignals(request, alarms), driftSignals(request, drift)]} />
         {present}
         {model !== undefined && !chosen && (
@@ -97,23 +90,21 @@ export async function questionView(request: PageRequest, inPath: string): Promis
             answered this {versions.length > 1 ? "wording" : "question"} in this period.
           </Problem>
         )}
-        {rowsOf(version).length > 0 ? (
-          <div class="row">
-            <ModelSwitch request={request} models={rowsOf(version)} chosen={chosen} />
-            <a href={links.to("/decisions", listed)}>See its decisions</a>
-          </div>
-        ) : (
+        {rowsOf(version).length === 0 && (
           <div class="card empty">
             <p>No decisions in this period.</p>
             <Earlier request={request} noun="decision" at={new Date(version.last_seen)} />
           </div>
         )}
-        {chosen &&
-          (await sectionFigures(request, period, {
-            question: found,
-            quality: chosen,
-            wording: wordings.get(version.example_id),
-          }))}
+        {chosen && (
+          <div class="row part">
+            <h2>
+              As <Text>{modelName(chosen.model_served)}</Text> answered it
+            </h2>
+            <a href={links.to("/decisions", listed)}>See its decisions</a>
+          </div>
+        )}
+        {chosen && (await sectionFigures(request, found, chosen, wordings.get(version.example_id)))}
         {earlier.length > 0 && (
           <h2 class="part" id="wordings">
             Other wordings
@@ -134,25 +125,4 @@ function withGatesOn({ project, question }: Question, config: Config): Config {
   const own = config.projects.get(project);
   const gates = new Map([...(own?.gates ?? [])].filter(([gated]) => holds(gated, question) || holds(question, gated)));
   return { ...config, projects: new Map(own && [[project, { ...own, gates }]]) };
-}
-
-function ModelSwitch({
-  request,
-  models,
-  chosen,
-}: {
-  request: PageRequest;
-  models: Quality[];
-  chosen?: Quality;
-}): JSX.Element {
-  const show = textAmong(
-    models.map(({ model_served }) => model_served),
-    40,
-  );
-  const choices = models.map((row) => ({
-    label: show(modelName(row.model_served)),
-    href: request.links.here({ model: modelName(row.model_served), threshold: null }),
-    chosen: row === chosen,
-  }));
-  return <Switch label="Served model to plot" choices={choices} />;
 }

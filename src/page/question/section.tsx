@@ -6,7 +6,6 @@ import { thresholdCurve } from "../../analysis/thresholds/curve.js";
 import { recommend } from "../../analysis/thresholds/recommend.js";
 import type { Question } from "../links.js";
 import { orProblem } from "../parameters.js";
-import type { Period } from "../period.js";
 import type { PageRequest } from "../view.js";
 import { Accuracy, Confusion } from "./accuracy.js";
 import { AnswerCharts } from "./answer-charts.js";
@@ -17,16 +16,14 @@ import { ThresholdSlider } from "./threshold-slider.js";
 
 export type Quality = StatisticRow<"question_quality">;
 
-/** One wording of a question, as one model answered it. */
-export interface Subject {
-  question: Question;
-  quality: Quality;
-  wording: Wording | undefined;
-}
-
-export async function sectionFigures(request: PageRequest, period: Period, subject: Subject): Promise<JSX.Element> {
-  const { database } = request;
-  const { question, quality, wording } = subject;
+/** The figures of one wording of a question, as one model answered it. */
+export async function sectionFigures(
+  request: PageRequest,
+  question: Question,
+  quality: Quality,
+  wording: Wording | undefined,
+): Promise<JSX.Element> {
+  const { database, period } = request;
   const { project, question_id, model_served } = quality;
   const scope = {
     // A pooled id stands for the whole family, of which the address may name one member.

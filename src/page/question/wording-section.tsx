@@ -41,11 +41,14 @@ export function WordingSection({ links, version, number, wording, models, chosen
             {!pooled && [" · ", <code class="pasted">{question_id}</code>]}
           </p>
         </div>
-        {wording && <Options wording={wording} />}
+        {wording && (type !== "noul" || wording.options.some(({ description }) => description)) && (
+          <Options wording={wording} />
+        )}
       </div>
       {models.length > 0 ? (
         <Table
           label={number ? `Served models, wording ${number}` : "Served models"}
+          class="opens"
           rows={models}
           rowAttributes={(row) => ({ class: row === chosen && models.length > 1 ? "chosen" : undefined })}
           columns={[

@@ -30,7 +30,7 @@ export function ProgressCard({ query, progress: { labelled, skipped }, standing,
   ];
   return (
     <Card title="Progress" note={counts.filter(Boolean).join(" · ")}>
-      {more != null && <Meter value={more === 0 ? 1 : labelled / (labelled + more)} class="whole c2" />}
+      {more != null && <Meter value={more === 0 ? 1 : labelled / (labelled + more)} class="whole" />}
       <p>
         {standing && <Sentence>{standing.summary}</Sentence>} <a href={result}>See the figures</a>
       </p>

@@ -1,12 +1,13 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { ErrorBurst } from "../../analysis/browsing/traffic.js";
-import type { StatisticRow } from "../../analysis/statistics.js";
-import type { GateAlarm } from "../../analysis/thresholds/alarm.js";
-import { count, counted, minute, share } from "../browser/format.js";
-import { modelName, questionTitle, Sentence, Text } from "../parts/text.js";
-import { Time } from "../parts/widgets.js";
-import { type PageRequest, spansProjects } from "../view.js";
+import type { Succession } from "../analysis/browsing/models.js";
+import type { ErrorBurst } from "../analysis/browsing/traffic.js";
+import type { StatisticRow } from "../analysis/statistics.js";
+import type { GateAlarm } from "../analysis/thresholds/alarm.js";
+import { count, counted, minute, share } from "./browser/format.js";
+import { modelName, QuestionLink, Sentence, Text, textAmong } from "./parts/text.js";
+import { Time } from "./parts/widgets.js";
+import { type PageRequest, spansProjects } from "./view.js";
 
 const SHOWN_OF_A_KIND = 3;
 const MAX_OF_A_KIND = 100;
@@ -17,7 +18,7 @@ interface Signal {
   aside: Child;
 }
 
-export interface SignalKind {
+interface SignalKind {
   name: string;
   tone: "warn" | "bad";
   signals: Signal[];
@@ -51,7 +52,7 @@ export function Signals({ kinds }: { kinds: SignalKind[] }): JSX.Element | null 
 }
 
 /** One signal for each row, with its project where there are several. */
-export function signalsOf<Row extends { project: string }>(
+function signalsOf<Row extends { project: string }>(
   request: PageRequest,
   rows: Row[],
   signalOf: (row: Row) => Signal,
@@ -61,6 +62,39 @@ export function signalsOf<Row extends { project: string }>(
     const { text, aside } = signalOf(row);
     return { text, aside: [named && `${row.project} · `, aside] };
   });
+}
+
+export function modelSignals(request: PageRequest, successions: Succession[]): SignalKind {
+  const signals = signalsOf(request, successions, ({ upstream, model_requested, models }) => {
+    const [serving, previous] = models;
+    const show = textAmong(models.map(({ model }) => model));
+    const subject = [
+      `On ${upstream}, `,
+      <b>{model_requested ? <Text>{model_requested}</Text> : "the default model"}</b>,
+    ];
+    const present = <b>{show(serving.model)}</b>;
+    const [came, went] = [Date.parse(serving.first_seen), Date.parse(previous.last_seen)];
+    if (came < Date.parse(previous.first_seen)) {
+      const stint = [
+        show(previous.model),
+        " answered from ",
+        time(previous.first_seen),
+        " to ",
+        time(previous.last_seen),
+      ];
+      return {
+        text: [subject, " is answered by ", present, " again. ", stint, "."],
+        aside: ["since ", time(previous.last_seen)],
+      };
+    }
+    // Both may be in service, as in a gradual rollout.
+    const overlap = went > came + HOUR_MS && [", which last answered on ", time(previous.last_seen)];
+    return {
+      text: [subject, " was answered by ", present, " in place of ", show(previous.model), overlap, "."],
+      aside: ["since ", time(serving.first_seen)],
+    };
+  });
+  return { name: "Model change", tone: "warn", signals };
 }
 
 export function driftSignals(request: PageRequest, drift: StatisticRow<"drift">[]): SignalKind {
@@ -74,9 +108,7 @@ export function driftSignals(request: PageRequest, drift: StatisticRow<"drift">[
     return {
       text: (
         <>
-          <a href={href}>
-            <Text>{questionTitle(question)}</Text>
-          </a>
+          <QuestionLink question={question} href={href} />
           {": "}
           <Sentence>{what ?? ""}</Sentence>
         </>
@@ -93,13 +125,11 @@ export function alarmSignals(request: PageRequest, alarms: GateAlarm[]): SignalK
     text: (
       <>
         The automatic answers to{" "}
-        <a href={request.links.question({ project, question }, { model })}>
-          <Text>{questionTitle(question)}</Text>
-        </a>{" "}
-        are wrong more often than the gate's limit allows: {count(errors)} of {counted(labelled, "random label")}.
+        <QuestionLink question={question} href={request.links.question({ project, question }, { model })} /> are wrong
+        more often than the gate's limit allows: {count(errors)} of {counted(labelled, "random label")}.
       </>
     ),
-    aside: [<Text>{model}</Text>, since && [" · since ", <Time at={since} format={minute} />]],
+    aside: [<Text>{model}</Text>, since && [" · since ", time(since)]],
   }));
   return { name: "Gate alarm", tone: "bad", signals };
 }
@@ -110,17 +140,17 @@ export function burstSignals(request: PageRequest, bursts: ErrorBurst[]): Signal
     return {
       text: (
         <>
-          <b>{upstream}</b> failed{" "}
-          <a href={request.links.to("/failures", { project, upstream })}>{counted(failed, "call")}</a>, {share(part)} of
-          its calls in {first_hour === last_hour ? "that hour" : "those hours"}.
+          <a href={request.links.to("/failures", { project, upstream })}>{upstream}</a> failed{" "}
+          <b>{counted(failed, "call")}</b>, {share(part)} of its calls in{" "}
+          {first_hour === last_hour ? "that hour" : "those hours"}.
         </>
       ),
-      aside: [
-        <Time at={first_hour} format={minute} />,
-        " to ",
-        end.getTime() > Date.now() ? "now" : <Time at={end} format={minute} />,
-      ],
+      aside: [time(first_hour), " to ", end.getTime() > Date.now() ? "now" : time(end)],
     };
   });
   return { name: "Error burst", tone: "bad", signals };
+}
+
+function time(at: Date | string): JSX.Element {
+  return <Time at={at} format={minute} />;
 }
