@@ -23,6 +23,7 @@ export function openRequest(capture: Capture, { route, requestHeaders }: TappedC
     format: route.upstream.format,
     stateKey: capture.stateKey(route.project),
     path: route.path,
+    length: Number(requestHeaders["content-length"] ?? 0),
     headerModel: requestHeaders[MODEL_HEADER] as string | undefined,
     hidesWording: route.project.hidesWording,
     contentType: requestHeaders["content-type"],

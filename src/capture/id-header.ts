@@ -1,14 +1,10 @@
-import { decisionId } from "../record/ids.js";
+import { decisionIdList } from "../record/ids.js";
 
 const DECISION_IDS = "X-Trimset-Decision-Id";
 const REQUEST_ID = "X-Trimset-Request-Id";
 const ID_AND_COMMA_BYTES = 37;
 /** The status line, this header's name and the hop-by-hop headers that Node adds. */
 const FRAMING_BYTES = 160;
-const PREFIX_LENGTH = 32;
-
-/** The last digits of each position's id, which are the same in every call. */
-const endings: string[] = [];
 
 export function headerBytes(headers: readonly string[]): number {
   let bytes = 0;
@@ -25,7 +21,5 @@ export function roomBeside(replyHeaders: readonly string[], maxHeaderBytes: numb
 export function idHeader(requestId: string, questionCount?: number, roomBytes = 0): string[] {
   if (questionCount === undefined || (questionCount - 1) * ID_AND_COMMA_BYTES > roomBytes)
     return [REQUEST_ID, requestId];
-  const prefix = requestId.slice(0, PREFIX_LENGTH);
-  while (endings.length < questionCount) endings.push(decisionId(requestId, endings.length).slice(PREFIX_LENGTH));
-  return [DECISION_IDS, prefix + endings.slice(0, questionCount).join(`,${prefix}`)];
+  return [DECISION_IDS, decisionIdList(requestId, questionCount)];
 }

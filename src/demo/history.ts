@@ -2,7 +2,6 @@ import type { Config, Upstream } from "../config/types.js";
 import { Gatekeeper } from "../gate/gatekeeper.js";
 import { Instruments } from "../metrics/instruments.js";
 import { buildRecord, type CallFacts } from "../record/call-record.js";
-import { createIdentifier } from "../record/definition.js";
 import { decisionId, mintRequestId } from "../record/ids.js";
 import { matchAnswers } from "../record/match-answers.js";
 import type { ReplySummary } from "../record/reply-summary.js";
@@ -116,12 +115,10 @@ export class History {
   }
 }
 
-const identifier = createIdentifier();
-
 /** The proxy's own reader, so that past and live calls have the same question ids. */
 function readRequest(model: string, { questions }: InventedCall): RequestSummary {
   const document = { root: JSON.parse(requestBody(model, questions, "")), keysOf: Object.keys };
-  return summariseRequest({ format: "systemone", document, hashState: () => undefined }, identifier);
+  return summariseRequest({ format: "systemone", document, hashState: () => undefined });
 }
 
 function replyTo(

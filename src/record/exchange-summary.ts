@@ -4,7 +4,6 @@ import { areBareAnswers } from "../formats/dialects/systemone.js";
 import type { FormatName } from "../formats/index.js";
 import { isObject, type Json, type JsonObject } from "../formats/json.js";
 import { UnreadableBody } from "../formats/unrecorded.js";
-import type { Identifier } from "./definition.js";
 import { exchangeSchema } from "./exchange.js";
 import { type ReplySummary, summariseReply } from "./reply-summary.js";
 import { type RequestSource, type RequestSummary, summariseRequest } from "./request-summary.js";
@@ -34,21 +33,17 @@ interface ExchangeSource extends Pick<RequestSource, "hashState" | "hidesWording
 }
 
 /** Throws an `UnreadableBody` whose message starts with the path of the field at fault. */
-export function summariseExchange(
-  document: JsonDocument,
-  source: ExchangeSource,
-  identifier: Identifier,
-): ExchangeSummary {
+export function summariseExchange(document: JsonDocument, source: ExchangeSource): ExchangeSummary {
   const { format, model, request_id, ts, upstream, latency_ms, external_ref } = checkedFields(document.root);
   const request = within("request", document, source, (part) =>
-    summariseRequest({ ...source, format, document: part }, identifier),
+    summariseRequest({ ...source, format, document: part }),
   );
   if (request.unread) throw invalid("request", "its questions are past the limits on their number or size");
 
   let bare = false;
   const reply = within("response", document, source, (part) => {
     bare = format === "systemone" && request.kind === "decision" && areBareAnswers(part.root);
-    return summariseReply(bare ? { ...part, root: { answers: part.root } } : part, request, identifier);
+    return summariseReply(bare ? { ...part, root: { answers: part.root } } : part, request);
   });
   refuseUnread(format, request, reply);
   if (bare && !model) throw invalid("model", "required when `response` is the bare answers object");

@@ -8,6 +8,7 @@ const VARIANT = 0x8000;
 const REQUEST_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-7[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{8}0000$/;
 
 const minted = Buffer.from("00000000-0000-7000-8000-000000000000");
+let list = Buffer.alloc(0);
 let lastMs = 0;
 let sequence = 0;
 
@@ -27,6 +28,15 @@ export function mintRequestId(ms: number): string {
 
 export function decisionId(requestId: string, position: number): string {
   return requestId.slice(0, 32) + hex16(position + 1);
+}
+
+/** The ids of a call's first decisions, with commas between them. */
+export function decisionIdList(requestId: string, count: number): string {
+  const stride = requestId.length + 1;
+  if (list.length < count * stride) list = Buffer.allocUnsafeSlow(count * stride);
+  list.fill(`${requestId},`, 0, count * stride, "latin1");
+  for (let position = 0; position < count; position++) writeHex(list, position * stride + 32, 4, position + 1);
+  return list.toString("latin1", 0, count * stride - 1);
 }
 
 export function isRequestId(text: string): boolean {

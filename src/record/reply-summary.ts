@@ -8,7 +8,6 @@ import { isObject, type JsonObject, listOf, member, textOf } from "../formats/js
 import { answerCount, errorIn, kindOfReply, readDecisionReply } from "../formats/recognise.js";
 import type { CallKind, Usage } from "../formats/types.js";
 import type { UnrecordedReason } from "../formats/unrecorded.js";
-import type { Identifier } from "./definition.js";
 import { type MatchedAnswers, matchAnswers } from "./match-answers.js";
 import { identifyAll, type KnownQuestion, type ParsedBody, type RequestSummary } from "./request-summary.js";
 
@@ -32,11 +31,7 @@ export interface ReplySummary extends MatchedAnswers {
 }
 
 /** Reads what it can of any reply. Without the request, answers have no questions to belong to, and are only counted. */
-export function summariseReply(
-  document: ParsedBody,
-  request: RequestSummary | undefined,
-  identifier: Identifier,
-): ReplySummary {
+export function summariseReply(document: ParsedBody, request: RequestSummary | undefined): ReplySummary {
   const root = isObject(document.root) ? document.root : foldedArray(listOf(document.root));
   const body = resultIn(root);
   const summary: ReplySummary = {
@@ -51,7 +46,7 @@ export function summariseReply(
     definitions: [],
     rejections: [],
   };
-  const hasAnswers = request?.format && !request.unread && readAnswers(summary, root, document, request, identifier);
+  const hasAnswers = request?.format && !request.unread && readAnswers(summary, root, document, request);
   if (hasAnswers) {
     summary.kind = "decision";
   } else {
@@ -71,7 +66,6 @@ function readAnswers(
   root: JsonObject,
   { keysOf }: ParsedBody,
   request: RequestSummary,
-  identifier: Identifier,
 ): boolean {
   const context = {
     format: request.format as FormatName,
@@ -82,8 +76,7 @@ function readAnswers(
   if (!reply) return false;
   summary.format = format;
   summary.model = reply.model ?? summary.model;
-  const questions =
-    request.questions ?? identifyAll(reply.rebuildQuestions?.() ?? [], identifier, request.hidesWording);
+  const questions = request.questions ?? identifyAll(reply.rebuildQuestions?.() ?? [], request.hidesWording);
   if (typeof questions === "string") {
     summary.unread = questions;
     summary.questionCount = answerCount(resultIn(root)) ?? 0;

@@ -5,7 +5,7 @@ import { isObject, type Json, textOf } from "../formats/json.js";
 import { kindOfRequest, modelInPath, readDecisionRequest } from "../formats/recognise.js";
 import type { CallKind } from "../formats/types.js";
 import type { UnrecordedReason } from "../formats/unrecorded.js";
-import type { IdentifiedQuestion, Identifier } from "./definition.js";
+import { type IdentifiedQuestion, identify } from "./definition.js";
 import { withHiddenWording } from "./hidden-wording.js";
 import { MAX_QUESTIONS } from "./ids.js";
 import { questionName } from "./names.js";
@@ -41,7 +41,7 @@ export interface RequestSource {
 }
 
 /** Recognises a request by its body, whatever the upstream's format. */
-export function summariseRequest(source: RequestSource, identifier: Identifier): RequestSummary {
+export function summariseRequest(source: RequestSource): RequestSummary {
   const { document, path = "", hidesWording } = source;
   const body = isObject(document.root) ? document.root : {};
   const [dialect, request] = readDecisionRequest(body, document.keysOf) ?? [];
@@ -52,7 +52,7 @@ export function summariseRequest(source: RequestSource, identifier: Identifier):
   // Without its envelope, a REAX request is a systemone one.
   const format = dialect === "systemone" && source.format === "reax" ? "reax" : dialect;
   const stateHash = state != null && !hasImages ? source.hashState(state) : undefined;
-  const questions = request.questions && identifyAll(request.questions, identifier, hidesWording);
+  const questions = request.questions && identifyAll(request.questions, hidesWording);
   if (typeof questions === "string") return { kind: "decision", format, model, stateHash, unread: questions };
   return { kind: "decision", format, model, questions, stateHash, hidesWording };
 }
@@ -60,7 +60,6 @@ export function summariseRequest(source: RequestSource, identifier: Identifier):
 /** Gives the limit that they are past, if they are. */
 export function identifyAll(
   questions: Question[],
-  identifier: Identifier,
   hidesWording: boolean | undefined,
 ): KnownQuestion[] | UnrecordedReason {
   if (questions.length > MAX_QUESTIONS) return "too_many_questions";
@@ -72,7 +71,7 @@ export function identifyAll(
       continue;
     }
     const { name, type, keys, options } = question;
-    const inClear = identifier(question.definition);
+    const inClear = identify(question.definition);
     characters += inClear?.json.length ?? 0;
     if (characters > MAX_DEFINITION_CHARACTERS) return "too_large";
     const identity = inClear && hidesWording ? withHiddenWording(inClear) : inClear;

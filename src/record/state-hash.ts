@@ -1,13 +1,11 @@
 import { createHmac } from "node:crypto";
 import type { Budget } from "../formats/body/byte-copy.js";
-import { afterSpace, LETTER_N, PIECE_BYTES } from "../formats/body/json-bytes.js";
+import { afterSpace, LETTER_N, PIECE_BYTES, type ValueReader } from "../formats/body/json-bytes.js";
 import { Outline } from "../formats/body/outline.js";
 import type { Plan } from "../formats/body/plans.js";
-import { Skipper } from "../formats/body/skipper.js";
 import type { Json } from "../formats/json.js";
-import type { OrderedHash } from "./state-stream/ordered-hash.js";
-import type { PagePool } from "./state-stream/page-pool.js";
-import { StateHasher } from "./state-stream/state-hasher.js";
+import { ALWAYS_HELD_BYTES, type PagePool } from "./canonical/page-pool.js";
+import { StateHasher } from "./state-hasher.js";
 
 /** Each project hashes under a key of its own, so equal states cannot be linked across projects. */
 export function stateKeyFor(secret: string, project: string): Uint8Array {
@@ -39,41 +37,51 @@ export function hashBetween(
   for (let at = start; at <= end; at += PIECE_BYTES) {
     if (state.take(body.subarray(at, Math.min(at + PIECE_BYTES, end + 1)), 0) !== -1) break;
   }
-  if (state.length !== end - start) state.hash.lose();
-  return state.hash.digest();
+  if (state.length !== end - start) state.text.lose();
+  return state.digest();
 }
 
 /** A request's outline, and the hash of each member that may turn out to be its state. */
-export class HashedOutline {
-  readonly outline: Outline;
-  private readonly states: { path: string; start: number; hasher: StateHasher }[] = [];
+export class HashedOutline extends Outline {
+  private readonly hashed: { path: string; start: number; hasher: StateHasher }[] = [];
 
   /** With no key, states are only skipped. */
-  constructor(plan: Plan, key: Uint8Array | undefined, { budget, pool }: ReadingMemory) {
-    this.outline = new Outline(plan, budget, (path, start) => {
-      if (!key) return new Skipper();
-      const hasher = new StateHasher(key, pool);
-      this.states.push({ path, start, hasher });
-      return hasher;
-    });
+  constructor(
+    plan: Plan,
+    private readonly stateKey: Uint8Array | undefined,
+    private readonly memory: ReadingMemory,
+  ) {
+    super(plan, memory.budget);
+  }
+
+  /** A large state waits in memory to be sorted, and so do many bytes of others. */
+  get isCrowded(): boolean {
+    return this.memory.pool.isCrowded && this.hashed.some(({ hasher }) => hasher.text.heldBytes > ALWAYS_HELD_BYTES);
   }
 
   /** Undefined for a request that carries an image. */
-  hashAt(path: string): OrderedHash | undefined {
-    if (this.outline.holdsDataUrl) return undefined;
+  stateAt(path: string): StateHasher | undefined {
+    if (this.holdsDataUrl) return undefined;
     const lastAt = (wanted: string): StateHasher | undefined =>
-      this.states.findLast((state) => state.path === wanted)?.hasher;
-    return (lastAt(path) ?? lastAt(`request.${path}`))?.hash;
+      this.hashed.findLast((state) => state.path === wanted)?.hasher;
+    return lastAt(path) ?? lastAt(`request.${path}`);
   }
 
   /** Where in the body it starts and ends. */
   spanOfOnlyState(): [start: number, end: number] | undefined {
-    const [state, other] = this.states;
+    const [state, other] = this.hashed;
     return state && !other ? [state.start, state.start + state.hasher.length] : undefined;
   }
 
-  release(): void {
-    this.outline.release();
-    for (const { hasher } of this.states) hasher.hash.lose();
+  override release(): void {
+    super.release();
+    for (const { hasher } of this.hashed) hasher.text.lose();
+  }
+
+  protected override openState(path: string, start: number): ValueReader {
+    if (!this.stateKey) return super.openState(path, start);
+    const hasher = new StateHasher(this.stateKey, this.memory.pool);
+    this.hashed.push({ path, start, hasher });
+    return hasher;
   }
 }

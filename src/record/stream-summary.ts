@@ -1,7 +1,6 @@
 import { addExtra } from "../formats/billing/extras.js";
 import { FoldedEvents } from "../formats/events.js";
 import type { Json } from "../formats/json.js";
-import { createIdentifier } from "./definition.js";
 import { type ReplySummary, summariseReply } from "./reply-summary.js";
 import type { RequestSummary } from "./request-summary.js";
 
@@ -18,7 +17,7 @@ export class StreamSummary {
 
   summary(request?: RequestSummary): ReplySummary {
     const { reply, hasEnded, isOpeningUsage } = this.events;
-    const summary = summariseReply({ root: reply, keysOf: Object.keys }, request, createIdentifier());
+    const summary = summariseReply({ root: reply, keysOf: Object.keys }, request);
     summary.stream = hasEnded ? "ended" : "open";
     if (isOpeningUsage) addExtra(summary.usage, "unfinished", 1);
     return summary;

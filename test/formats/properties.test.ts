@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseDocument } from "../../src/formats/body/document.js";
 import { FORMAT_NAMES } from "../../src/formats/index.js";
-import { canonicalJson } from "../../src/record/canonical.js";
-import { createIdentifier, identify } from "../../src/record/definition.js";
+import { canonicalJson } from "../../src/record/canonical/json.js";
+import { identify } from "../../src/record/definition.js";
 import { readExchange, readReply, readRequest } from "./reading.js";
 
 const RUNS = { seed: 2027, numRuns: 1500 };
@@ -71,7 +71,7 @@ test("canonical JSON agrees with another implementation of RFC 8785", () => {
     fc.string({ unit: "binary", minLength: 1, maxLength: 1 }),
   );
   const property = fc.property(fc.jsonValue({ stringUnit }), (value) => {
-    expect(canonicalJson(value)).toBe(canonicalize(cleaned(value)));
+    expect(canonicalJson(JSON.stringify(value))).toBe(canonicalize(cleaned(value)));
   });
   fc.assert(property, RUNS);
 });
@@ -123,15 +123,14 @@ test("no input makes a reader throw, and what it gives can be stored", () => {
   expect(read).toBeGreaterThan(100);
 });
 
-test("a remembered question id is always the one that hashing gives", () => {
-  const identifier = createIdentifier();
+test("a remembered question is always the one that was asked", () => {
   const small = fc.constantFrom(null, 0, "0", "a", '"a"', [], {}, [null], { a: null }, { b: null }, { a: 0, b: 0 }, [
     "a",
   ]);
   const options = fc.array(fc.record({ value: small, description: small }), { maxLength: 2 });
   const property = fc.property(small, options, (instructions, options) => {
     const definition = structuredClone({ schema: "question/1", type: "choice", instructions, options });
-    expect(identifier(definition)).toEqual(identify(definition));
+    expect(identify(definition).json).toBe(canonicalize(definition));
   });
   fc.assert(property, RUNS);
 });
@@ -142,6 +141,6 @@ test("canonical JSON is the same where it is written in pieces", () => {
       text: `${lead}${"📦".repeat(40_000)}`,
       list: Array(9000).fill({ b: '"\n', a: [{ c: 1 }, { d: 2 }] }),
     };
-    expect(canonicalJson(value)).toBe(canonicalize(value));
+    expect(canonicalJson(JSON.stringify(value))).toBe(canonicalize(value));
   }
 });

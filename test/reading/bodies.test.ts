@@ -1,6 +1,6 @@
 import { brotliCompressSync, constants, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
-import { afterEach, describe, expect, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { BodyReader } from "../../src/capture/reading/body-reader.js";
 import { readWhole } from "../../src/capture/reading/whole.js";
 import { Budget } from "../../src/formats/body/byte-copy.js";
@@ -128,6 +128,51 @@ describe("a request", () => {
     const hashes = [];
     for (const body of bodies) hashes.push((await read(REQUEST_JOB, JSON.stringify(body))).stateHash);
     expect(hashes).toEqual(Array(4).fill(expect.stringMatching(hashes[0] ?? "a hash")));
+  });
+
+  describe("with a large object for a state, among others that together are past all memory,", () => {
+    const bodies = Array.from({ length: 12 }, (_, id) => nouls(["a"], { thread: "x".repeat(6 * MIB), id }).ask);
+    const hashAlone = async (body) => (await readWhole(REQUEST_JOB, Buffer.from(body))).stateHash ?? "a hash";
+    let warn;
+    beforeEach(() => {
+      vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+      vi.spyOn(performance, "eventLoopUtilization").mockImplementation(() => ({ idle: performance.now() }));
+      warn = vi.fn();
+      reader = new BodyReader(64 * MIB, warn);
+    });
+    afterEach(() => vi.useRealTimers());
+
+    function upload(body, bytes = body.length) {
+      const reading = reader.open(REQUEST_JOB);
+      const send = async () => {
+        for (const piece of piecesOf(Buffer.from(body.slice(0, bytes)), [65_536])) await reading.write(piece);
+        return bytes === body.length && (await reading.end()).stateHash;
+      };
+      return send();
+    }
+
+    test("takes its turn and keeps its hash", async () => {
+      expect(await Promise.all(bodies.map((body) => upload(body)))).toEqual(await Promise.all(bodies.map(hashAlone)));
+      expect([reader.heldBytes, warn.mock.calls]).toEqual([0, []]);
+    });
+
+    test("takes the turn of one that has stalled", async () => {
+      await upload(bodies[0], 5 * MIB);
+      const hash = upload(bodies[1]);
+      await vi.advanceTimersByTimeAsync(100);
+      expect(await hash).toBe(await hashAlone(bodies[1]));
+    });
+
+    test("waits a second at most for one that trickles in", async () => {
+      const slow = reader.open(REQUEST_JOB);
+      await slow.write(Buffer.from(bodies[0].slice(0, 4 * MIB)));
+      const hash = upload(bodies[1]);
+      for (let ms = 0; ms <= 1000; ms += 50) {
+        await vi.advanceTimersByTimeAsync(50);
+        await slow.write(Buffer.alloc(20_000, "x"));
+      }
+      expect(await hash).toBe(await hashAlone(bodies[1]));
+    });
   });
 
   test("with an image in a question past all memory keeps the question", async () => {

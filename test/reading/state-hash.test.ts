@@ -2,17 +2,18 @@ import { createHmac } from "node:crypto";
 import canonicalize from "canonicalize";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { canonicalJson } from "../../src/record/canonical.js";
-import { kindOf, STABLE } from "../../src/record/state-stream/nfc.js";
-import { PagePool } from "../../src/record/state-stream/page-pool.js";
-import { StateHasher } from "../../src/record/state-stream/state-hasher.js";
+import { canonicalJson } from "../../src/record/canonical/json.js";
+import { kindOf, STABLE } from "../../src/record/canonical/nfc.js";
+import { PagePool } from "../../src/record/canonical/page-pool.js";
+import { StateHasher } from "../../src/record/state-hasher.js";
 import { piecesOf, sizes, spelled, tree } from "./spelling.js";
 
 const RUNS = { seed: 2027, numRuns: Number(process.env.PROPERTY_RUNS ?? 2000) };
 const KEY = new Uint8Array(32).fill(7);
+const MIB = 1 << 20;
 const PIECE = [65_536];
 
-function hashOf(json, pieceSizes = PIECE, pool = new PagePool(1 << 26)) {
+function hashOf(json, pieceSizes = PIECE, pool = new PagePool(), afterPiece = () => {}) {
   const hasher = new StateHasher(KEY, pool);
   const bytes = Buffer.concat([Buffer.from(json), Buffer.from(',"next":"x"}')]);
   let taken = 0;
@@ -20,9 +21,10 @@ function hashOf(json, pieceSizes = PIECE, pool = new PagePool(1 << 26)) {
     const end = hasher.take(piece, 0);
     taken += end === -1 ? piece.length : end;
     if (end !== -1) break;
+    afterPiece(hasher);
   }
   expect(bytes.subarray(taken).toString().trim()).toBe(',"next":"x"}');
-  return hasher.hash.digest();
+  return hasher.digest();
 }
 
 const clean = (text) => text.toWellFormed().replaceAll("\0", "\ufffd").normalize("NFC");
@@ -38,7 +40,7 @@ const expected = (json) => createHmac("sha256", KEY).update(expectedText(json)).
 
 test("the hash is that of another implementation of RFC 8785, however the state is spelled and cut", () => {
   const property = fc.property(spelled(tree), sizes, (json, pieceSizes) => {
-    expect(canonicalJson(JSON.parse(json))).toBe(expectedText(json));
+    expect(canonicalJson(json)).toBe(expectedText(json));
     expect([hashOf(json), hashOf(json, pieceSizes)]).toEqual(Array(2).fill(expected(json)));
   });
   fc.assert(property, RUNS);
@@ -109,18 +111,20 @@ describe("large states", () => {
   const bulkLast = JSON.stringify({ z: 1, a: { y: "b", c: prose }, m: [{ z: 0, t: prose }, { t: records }] });
   const bulkFirst = JSON.stringify({ thread: prose, id: 1 });
 
+  const giveWay = ({ text }) => text.flush();
+
   test.each(Object.entries({ bulkLast, bulkFirst, manyKeys: JSON.stringify(manyKeys), text: JSON.stringify(prose) }))(
-    "%s has the right hash, and gives its memory back",
+    "%s has the right hash, even past the memory that it has to itself, and gives that back",
     (_, json) => {
-      const pool = new PagePool(1 << 26);
+      const pool = new PagePool(MIB);
       expect([hashOf(json, [65_536, 20_001], pool), pool.heldBytes]).toEqual([expected(json), 0]);
     },
   );
 
   test("short of memory, a state keeps its hash unless a later key sorts before its bulk", () => {
     const onLoss = vi.fn();
-    expect(hashOf(bulkLast, PIECE, new PagePool(0, onLoss))).toBe(expected(bulkLast));
-    expect(hashOf(bulkFirst, PIECE, new PagePool(0, onLoss))).toBeUndefined();
+    expect(hashOf(bulkLast, PIECE, new PagePool(0, onLoss), giveWay)).toBe(expected(bulkLast));
+    expect(hashOf(bulkFirst, PIECE, new PagePool(0, onLoss), giveWay)).toBeUndefined();
     expect(onLoss).toHaveBeenCalledOnce();
   });
 
@@ -134,7 +138,7 @@ describe("large states", () => {
     const property = fc.property(
       object(fc.oneof(member, fc.tuple(fc.constantFrom(..."abcde"), object(member)))),
       (json) => {
-        const hash = hashOf(json, PIECE, new PagePool(0));
+        const hash = hashOf(json, PIECE, new PagePool(0), giveWay);
         if (hash) hashed++;
         expect([undefined, expected(json)]).toContain(hash);
       },

@@ -1,11 +1,11 @@
 import { SMALL_BYTES } from "../../formats/body/batches.js";
 import { Budget } from "../../formats/body/byte-copy.js";
 import type { ThrottledLog } from "../../log.js";
-import { createIdentifier } from "../../record/definition.js";
-import { PagePool } from "../../record/state-stream/page-pool.js";
+import { PagePool } from "../../record/canonical/page-pool.js";
 import type { Job, Tools } from "./job.js";
 import { Reading } from "./reading.js";
 import { RecentRequests } from "./recent-requests.js";
+import { Turns } from "./turns.js";
 import { WorkerLane } from "./worker-lane.js";
 
 /** Of `copy_max_mb`. States can give way, and what has the rest cannot. */
@@ -26,25 +26,23 @@ export class BodyReader {
   private readonly lanes: WorkerLane[];
 
   constructor(copyMaxBytes: number, warn: ThrottledLog) {
-    const shared = {
-      pool: new PagePool(copyMaxBytes * STATES_SHARE, () => warn("state memory", {}, HASH_LOST)),
-      identifier: createIdentifier(),
-      recent: new RecentRequests(),
-    };
+    const pool = new PagePool(copyMaxBytes * STATES_SHARE, () => warn("state memory", {}, HASH_LOST));
     const [budget, exchangeBudget] = [new Budget(copyMaxBytes * (1 - STATES_SHARE)), new Budget(copyMaxBytes / 2)];
     const [middling, large] = [new WorkerLane({ budget, warn }), new WorkerLane({ budget, warn })];
     const exchanges = new WorkerLane({ budget: exchangeBudget, warn, niceness: EXCHANGE_NICENESS });
     this.lanes = [middling, large, exchanges];
     this.forCalls = {
-      ...shared,
+      pool,
       budget,
+      recent: new RecentRequests(),
+      turns: new Turns(),
       thread: {
         aboveBytes: SMALL_BYTES,
         read: (job, bytes) => (bytes.length > MIDDLING_BYTES ? large : middling).read(job, bytes),
       },
     };
     this.forExchanges = {
-      ...shared,
+      pool,
       budget: exchangeBudget,
       thread: { aboveBytes: EXCHANGE_INLINE_BYTES, read: (job, bytes) => exchanges.read(job, bytes) },
     };

@@ -1,12 +1,12 @@
 import type { FormatName } from "../../formats/index.js";
-import { UnreadableBody, type Unrecorded } from "../../formats/unrecorded.js";
+import type { Unrecorded } from "../../formats/unrecorded.js";
 import type { Eventually, Hold } from "../../proxy/tap.js";
-import type { Identifier } from "../../record/definition.js";
 import type { ExchangeSummary } from "../../record/exchange-summary.js";
 import type { ReplySummary } from "../../record/reply-summary.js";
 import type { RequestSummary } from "../../record/request-summary.js";
 import type { ReadingMemory } from "../../record/state-hash.js";
 import type { RecentRequests } from "./recent-requests.js";
+import type { Turns } from "./turns.js";
 
 interface Packing {
   contentType?: string;
@@ -19,6 +19,8 @@ export interface RequestJob extends Packing {
   kind: "request";
   format: FormatName;
   path?: string;
+  /** As its Content-Length says. */
+  length?: number;
   headerModel?: string;
   hidesWording?: boolean;
   /** Without it the summary's `stateHash` is the state's path. */
@@ -49,8 +51,8 @@ export type JobResult<J extends Job = Job> = Summaries[J["kind"]] | Unrecorded;
 
 /** What the readings on one thread share. */
 export interface Tools extends ReadingMemory {
-  identifier: Identifier;
   recent?: RecentRequests;
+  turns?: Turns;
   /** Absent on a thread that keeps no call waiting, which does everything itself. */
   thread?: {
     /** Parsing or decoding more than this at once would stall the other calls. */
@@ -74,14 +76,8 @@ export interface Content<J extends Job = Job> {
   fault?: Unrecorded;
   /** A file came beside the JSON. */
   hasFile?: boolean;
-  write(bytes: Buffer): void;
-  /** Lets go of all that it holds, as `abort` does. */
+  write(bytes: Buffer): Hold;
   result(): Eventually<JobResult<J>>;
-  abort(): void;
-}
-
-export function failure(error: unknown): Unrecorded {
-  if (error instanceof UnreadableBody) return { unrecorded: error.reason, cause: error.message };
-  if (error instanceof RangeError) return { unrecorded: "too_complex", cause: "the body is nested too deep" };
-  return { unrecorded: "internal", cause: error instanceof Error ? (error.stack ?? error.message) : String(error) };
+  /** Lets go of all that it holds. Unlike the other two, it never throws. */
+  release(): void;
 }

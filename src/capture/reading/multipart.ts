@@ -30,13 +30,14 @@ export class Multipart implements Sink {
 
   constructor(
     private readonly contentType: string,
-    private readonly content: Content,
     private readonly budget: Budget,
+    private readonly content: Content,
+    private readonly next: Sink,
   ) {}
 
   write(bytes: Buffer): Hold {
     this.parser ??= bytes[0] === OPEN_OBJECT ? "json" : this.open();
-    if (this.parser === "json") this.content.write(bytes);
+    if (this.parser === "json") return this.next.write(bytes);
     if (typeof this.parser === "string") return undefined;
     const taken = written(this.parser, bytes);
     this.bytes += bytes.length;
@@ -49,14 +50,13 @@ export class Multipart implements Sink {
     return this.closed?.then(() => {
       this.hold(0);
       // An upload that is no decision, such as audio to transcribe, still names its model.
-      if (!this.hasRequest) this.content.write(Buffer.from(JSON.stringify({ model: this.model })));
+      if (!this.hasRequest) void this.next.write(Buffer.from(JSON.stringify({ model: this.model })));
     });
   }
 
   abort(): void {
-    if (typeof this.parser === "object") this.parser.destroy();
-    this.parser = "stopped";
-    this.hold(0);
+    this.close();
+    this.next.abort();
   }
 
   private open(): Writable | "stopped" {
@@ -64,7 +64,7 @@ export class Multipart implements Sink {
       const limits = { fieldSize: Number.POSITIVE_INFINITY };
       const parser = busboy({ headers: { "content-type": this.contentType }, limits })
         .on("field", (name, value) => {
-          if (this.isRequest(name)) this.content.write(Buffer.from(value));
+          if (this.isRequest(name)) void this.next.write(Buffer.from(value));
           else if (name === "model") this.model = value;
         })
         .on("file", (name, file) => this.readFile(this.isRequest(name), file))
@@ -82,7 +82,7 @@ export class Multipart implements Sink {
     file.on("error", () => this.stop(MALFORMED));
     file.on("data", (bytes: Buffer) => {
       this.fileBytes += bytes.length;
-      if (isRequest && this.parser !== "stopped") this.content.write(bytes);
+      if (isRequest && this.parser !== "stopped") void this.next.write(bytes);
     });
   }
 
@@ -100,6 +100,12 @@ export class Multipart implements Sink {
 
   private stop(fault: Unrecorded): void {
     this.content.fault ??= fault;
-    this.abort();
+    this.close();
+  }
+
+  private close(): void {
+    if (typeof this.parser === "object") this.parser.destroy();
+    this.parser = "stopped";
+    this.hold(0);
   }
 }

@@ -5,7 +5,8 @@ import type { Eventually, Hold } from "../../proxy/tap.js";
 import { after } from "../eventually.js";
 import { Decoding } from "./decoding.js";
 import { ExchangeContent } from "./exchange-content.js";
-import { type Content, failure, type Job, type JobResult, type Sink, type Tools } from "./job.js";
+import { Guarded } from "./guarded.js";
+import type { Content, Job, JobResult, Sink, Tools } from "./job.js";
 import { isMultipart, Multipart } from "./multipart.js";
 import { isStreamType, ReplyContent } from "./reply-content.js";
 import { RequestContent } from "./request-content.js";
@@ -16,6 +17,7 @@ import { RequestContent } from "./request-content.js";
  */
 export class Reading<J extends Job> {
   private readonly content: Content;
+  private readonly guarded: Guarded;
   private codings: Coding[] = [];
   /** Where the bytes go. Until there is one they wait in `copy`, since a small body is cheaper to decode in one go. */
   private sink?: Sink;
@@ -26,6 +28,7 @@ export class Reading<J extends Job> {
     private readonly tools: Tools,
   ) {
     this.content = contentOf(job, tools);
+    this.guarded = new Guarded(this.content);
     const codings = job.contentEncoding ? codingsOf(job.contentEncoding) : this.codings;
     if (Array.isArray(codings)) this.codings = codings;
     else this.content.fault = codings;
@@ -39,7 +42,7 @@ export class Reading<J extends Job> {
     return this.content.isOver;
   }
 
-  /** Gives a promise while a decoder is behind. */
+  /** Gives a promise while a decoder is behind, or the body waits for its turn. */
   write(chunk: Buffer): Hold {
     const { copy, content } = this;
     if (content.fault) return undefined;
@@ -60,7 +63,6 @@ export class Reading<J extends Job> {
     this.takeCopy();
     this.sink?.abort();
     this.sink = undefined;
-    this.content.abort();
   }
 
   /** zstd cannot be decoded as it comes, and an exchange is no work for the proxy's thread. Unless they are small. */
@@ -91,39 +93,17 @@ export class Reading<J extends Job> {
   }
 
   private sinkThrough(codings: Coding[]): Sink {
-    const { job, content } = this;
+    const { job, content, guarded } = this;
     const unpacked =
       job.kind === "request" && isMultipart(job.contentType)
-        ? new Multipart(job.contentType, content, this.tools.budget)
-        : new Plain(content);
+        ? new Multipart(job.contentType, this.tools.budget, content, guarded)
+        : guarded;
     return codings.reduceRight<Sink>((next, coding) => new Decoding(coding, job.maxBytes, content, next), unpacked);
   }
 
   private finish(): Eventually<JobResult> {
-    return after(this.sink?.end(), () => {
-      try {
-        return this.content.result();
-      } catch (error) {
-        return failure(error);
-      }
-    });
+    return after(this.sink?.end(), () => this.guarded.result());
   }
-}
-
-class Plain implements Sink {
-  constructor(private readonly content: Content) {}
-
-  write(bytes: Buffer): undefined {
-    try {
-      if (!this.content.fault) this.content.write(bytes);
-    } catch (error) {
-      this.content.fault = failure(error);
-    }
-  }
-
-  end(): undefined {}
-
-  abort(): void {}
 }
 
 function contentOf(job: Job, tools: Tools): Content {

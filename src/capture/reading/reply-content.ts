@@ -36,7 +36,7 @@ export class ReplyContent implements Content<ReplyJob> {
     if (isStreamType(job.contentType)) this.body = this.splitter();
   }
 
-  write(bytes: Buffer): void {
+  write(bytes: Buffer): undefined {
     const batch = this.body ? bytes : this.firstBytes.add(bytes);
     if (batch) this.pass(batch);
   }
@@ -49,8 +49,8 @@ export class ReplyContent implements Content<ReplyJob> {
     return summary ? this.lacking(summary, this.isOver ? undefined : this.fault) : (this.fault ?? NOT_JSON);
   }
 
-  abort(): void {
-    this.body?.end();
+  release(): void {
+    this.body?.release();
   }
 
   private pass(bytes: Buffer): ReplyJson | EventSplitter {
@@ -77,7 +77,7 @@ export class ReplyContent implements Content<ReplyJob> {
 
   private readJson(json: ReplyJson): Eventually<Result> {
     const { job } = this;
-    const { thread, identifier } = this.tools;
+    const { thread } = this.tools;
     const bytes = json.end();
     if (thread && bytes.length > thread.aboveBytes) {
       const reading = thread.read({ ...job, contentEncoding: undefined }, bytes);
@@ -85,7 +85,7 @@ export class ReplyContent implements Content<ReplyJob> {
     }
     const document = parseReply(bytes, job.request) ?? parseDocument(json.wholeMembersOf(bytes));
     if (!document) return this.fault ?? NOT_JSON;
-    return this.lacking(summariseReply(document, job.request, identifier), this.fault ?? json.gap);
+    return this.lacking(summariseReply(document, job.request), this.fault ?? json.gap);
   }
 
   private lacking(summary: Result, gap: Unrecorded | undefined): Result {

@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Batches } from "../../formats/body/batches.js";
+import { Batches, SMALL_BYTES } from "../../formats/body/batches.js";
 import { parseDocument } from "../../formats/body/document.js";
 import { OPEN_ARRAY, OPEN_OBJECT } from "../../formats/body/json-bytes.js";
 import { INVALID } from "../../formats/body/outline.js";
 import { REQUEST } from "../../formats/body/plans.js";
-import type { Eventually } from "../../proxy/tap.js";
+import type { Eventually, Hold } from "../../proxy/tap.js";
 import { type RequestSummary, summariseRequest } from "../../record/request-summary.js";
 import { HashedOutline, hashBetween, pathOfState } from "../../record/state-hash.js";
 import { after } from "../eventually.js";
-import { type Content, failure, type JobResult, type RequestJob, type Tools } from "./job.js";
+import type { Content, JobResult, RequestJob, Tools } from "./job.js";
 
 type Result = JobResult<RequestJob>;
 
@@ -16,40 +16,45 @@ type Result = JobResult<RequestJob>;
 export class RequestContent implements Content<RequestJob> {
   fault: Content["fault"];
   hasFile = false;
-  private readonly batches = new Batches();
-  private json?: HashedOutline;
+  private readonly batches: Batches;
+  private outline?: HashedOutline;
 
   constructor(
     private readonly job: RequestJob,
     private readonly tools: Tools,
-  ) {}
-
-  get isOver(): boolean {
-    return this.json?.outline.isOver === true;
+  ) {
+    this.batches = new Batches((job.length ?? 0) <= SMALL_BYTES);
   }
 
-  write(bytes: Buffer): void {
+  get isOver(): boolean {
+    return this.outline?.isOver === true;
+  }
+
+  write(bytes: Buffer): Hold {
     const batch = this.batches.add(bytes);
-    if (batch) this.outlined(batch);
+    return batch && this.outlined(batch).isCrowded ? this.tools.turns?.ask(this) : undefined;
   }
 
   result(): Eventually<Result> {
-    const rest = this.batches.rest();
-    const isComparable = !this.json && !this.fault && !this.hasFile;
-    const known = isComparable ? this.recall(rest) : undefined;
+    const { job, tools } = this;
+    const isComparable = !this.outline && !this.fault && !this.hasFile;
+    const known = isComparable ? this.recall(this.batches.peek()) : undefined;
     if (known) return known;
-    const json = this.outlined(rest);
-    return after(this.read(json), (result) => {
-      const span = isComparable && json.spanOfOnlyState();
-      if (span && "questions" in result && result.questions && result.stateHash)
-        this.tools.recent?.offer(this.job, rest, span, result);
-      json.release();
+    const rest = this.batches.rest();
+    const outline = this.outlined(rest);
+    return after(this.read(outline), (result) => {
+      const span = isComparable && outline.spanOfOnlyState();
+      if (span && "questions" in result && result.questions && result.stateHash) {
+        tools.recent?.offer(job, rest, span, result);
+      }
       return result;
     });
   }
 
-  abort(): void {
-    this.json?.release();
+  release(): void {
+    if (!this.outline) return;
+    this.outline.release();
+    this.tools.turns?.leave(this);
   }
 
   /** The summary of a small request that differs from a recent one only in its state. */
@@ -68,14 +73,14 @@ export class RequestContent implements Content<RequestJob> {
   }
 
   private outlined(bytes: Buffer): HashedOutline {
-    this.json ??= new HashedOutline(REQUEST, this.job.stateKey, this.tools);
-    this.json.outline.write(bytes);
-    return this.json;
+    this.outline ??= new HashedOutline(REQUEST, this.job.stateKey, this.tools);
+    this.outline.write(bytes);
+    return this.outline;
   }
 
-  private read(json: HashedOutline): Eventually<Result> {
-    const bytes = json.outline.end();
-    const { firstByte, gap } = json.outline;
+  private read(outline: HashedOutline): Eventually<Result> {
+    const bytes = outline.end();
+    const { firstByte, gap } = outline;
     if (firstByte !== OPEN_OBJECT) {
       const isBrokenJson = firstByte && firstByte !== OPEN_ARRAY && this.job.contentType?.includes("application/json");
       return this.fault ?? (isBrokenJson ? gap : undefined) ?? {};
@@ -84,34 +89,27 @@ export class RequestContent implements Content<RequestJob> {
       if ("unrecorded" in summary) return summary;
       // Questions may be among what is missing, and answers must not be matched to a part of them.
       const missing = this.fault ?? gap;
-      return missing ? { ...missing, model: summary.model } : this.withHash(summary, json);
+      return missing ? { ...missing, model: summary.model } : this.withHash(summary, outline);
     });
   }
 
   private summarise(bytes: Buffer): Eventually<Result> {
     const { job } = this;
-    const { thread, identifier } = this.tools;
+    const { thread } = this.tools;
     if (thread && bytes.length > thread.aboveBytes) {
       return thread.read({ ...job, contentType: undefined, contentEncoding: undefined, stateKey: undefined }, bytes);
     }
-    try {
-      const document = parseDocument(bytes);
-      const { format, path, headerModel, hidesWording } = job;
-      if (!document) return INVALID;
-      return summariseRequest(
-        { format, path, headerModel, hidesWording, document, hashState: pathOfState },
-        identifier,
-      );
-    } catch (error) {
-      return failure(error);
-    }
+    const document = parseDocument(bytes);
+    if (!document) return INVALID;
+    const { format, path, headerModel, hidesWording } = job;
+    return summariseRequest({ format, path, headerModel, hidesWording, document, hashState: pathOfState });
   }
 
-  /** What is left of the hashing is done a step to a turn, while the upstream thinks. */
-  private withHash(summary: RequestSummary, json: HashedOutline): Eventually<RequestSummary> {
+  /** What is left of the hashing is done a step to a turn of the event loop, while the upstream thinks. */
+  private withHash(summary: RequestSummary, outline: HashedOutline): Eventually<RequestSummary> {
     if (summary.stateHash === undefined || !this.job.stateKey) return summary;
-    const hash = this.hasFile ? undefined : json.hashAt(summary.stateHash);
-    if (hash && !hash.step()) return nextTurn().then(() => this.withHash(summary, json));
-    return { ...summary, stateHash: hash?.digest() };
+    const state = this.hasFile ? undefined : outline.stateAt(summary.stateHash);
+    if (state && !state.text.step()) return nextTurn().then(() => this.withHash(summary, outline));
+    return { ...summary, stateHash: state?.digest() };
   }
 }

@@ -1,16 +1,11 @@
 import { Budget } from "../../formats/body/byte-copy.js";
 import type { Eventually } from "../../proxy/tap.js";
-import { createIdentifier } from "../../record/definition.js";
-import { PagePool } from "../../record/state-stream/page-pool.js";
+import { PagePool } from "../../record/canonical/page-pool.js";
 import type { Job, JobResult, Tools } from "./job.js";
 import { Reading } from "./reading.js";
 
 /** One body at a time needs no bound but its own limit. */
-const tools: Tools = {
-  budget: new Budget(Number.POSITIVE_INFINITY),
-  pool: new PagePool(Number.POSITIVE_INFINITY),
-  identifier: createIdentifier(),
-};
+const tools: Tools = { budget: new Budget(Number.POSITIVE_INFINITY), pool: new PagePool() };
 
 /** Reads a body on this thread, however long that takes. Plain JSON that is not large is read at once. */
 export function readWhole<J extends Job>(job: J, bytes: Uint8Array): Eventually<JobResult<J>> {

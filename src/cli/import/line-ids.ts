@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { sql } from "drizzle-orm";
 import type { JsonObject } from "../../formats/json.js";
-import { canonicalJson } from "../../record/canonical.js";
+import { canonicalJson } from "../../record/canonical/json.js";
 import type { Database } from "../../store/connection/database.js";
 
 /** The id's first digit after its time and version: 0 to 7 in nearly every minted id, and this in an undated line's. */
@@ -22,7 +22,7 @@ export class LineIds {
   /** Throws a RangeError for a line that is nested too deep. */
   async idOf(fields: JsonObject, ts: number | undefined): Promise<string> {
     const given = Object.entries({ ...fields, ts: ts ?? null }).filter(([, value]) => value !== null);
-    let digest = hash("sha256", canonicalJson([this.project, Object.fromEntries(given)]));
+    let digest = hash("sha256", canonicalJson(JSON.stringify([this.project, Object.fromEntries(given)])));
     const met = this.met[Number.parseInt(digest.slice(-2), 16)] as Map<number, number>;
     const key = Number.parseInt(digest.slice(-15, -2), 16);
     const earlier = met.get(key) ?? 0;

@@ -56,6 +56,10 @@ export class EventSplitter {
     if (data && data.length <= MAX_OUTLINE_BYTES) this.onEvent(data.toString().trim());
   }
 
+  release(): void {
+    this.event?.release();
+  }
+
   private readLine(chunk: Buffer, start: number, end: number): void {
     let at = start;
     if (this.line === 0 && chunk[at] === OPEN_OBJECT) this.line = "json";

@@ -63,7 +63,6 @@ export class Outline {
   constructor(
     private readonly plan: Plan,
     budget: Budget,
-    private readonly openState: (path: string, start: number) => bytes.ValueReader = () => new Skipper(),
   ) {
     this.kept = new ByteCopy(budget);
   }
@@ -82,13 +81,19 @@ export class Outline {
   end(): Buffer {
     if (!this.isOver && this.expected !== "end") this.stop(INVALID);
     const outline = this.kept.bytes();
-    this.release();
+    this.expected = "nothing";
+    this.kept.release();
     return this.levels.length > 0 ? Buffer.concat([outline, Buffer.alloc(this.levels.length, "}")]) : outline;
   }
 
   release(): void {
     this.expected = "nothing";
     this.kept.release();
+  }
+
+  /** Gives what reads the state that starts at this place in the body. */
+  protected openState(_path: string, _start: number): bytes.ValueReader {
+    return new Skipper();
   }
 
   private walk(piece: Buffer): void {

@@ -28,6 +28,10 @@ export class ReplyJson {
     return this.outline.end();
   }
 
+  release(): void {
+    this.outline?.release();
+  }
+
   /** What can be saved of a small reply that does not parse, such as one that was cut. */
   wholeMembersOf(bytes: Buffer): Buffer {
     this.outline = new Outline(REPLY, this.budget);

@@ -1,5 +1,5 @@
 /**
- * The two buffers through which every state passes: JSON is read from `input`, and its canonical form is written to
+ * The two buffers through which every value passes: JSON is read from `input`, and its canonical form is written to
  * `output`. A piece is done with before the next begins, so one pair serves all calls, and compiles to fixed addresses.
  */
 
@@ -8,18 +8,19 @@ import { PIECE_BYTES } from "../../formats/body/json-bytes.js";
 /** The most that may wait for the next piece: a key, a number or a run of combining marks that a piece ended in. */
 export const CARRY_BYTES = 256 * 1024;
 
-/** A byte becomes six at most, and sorting needs room for a second copy. Pages that are never touched take no memory. */
-const ROOM_BYTES = (PIECE_BYTES + CARRY_BYTES) * 6 * 2 + 64;
+/** A byte becomes six at most. Pages that are never touched take no memory. */
+export const ROOM_BYTES = (PIECE_BYTES + CARRY_BYTES) * 6 + 64;
 
 export const input = Buffer.allocUnsafeSlow(ROOM_BYTES);
-export const output = Buffer.allocUnsafeSlow(ROOM_BYTES);
+/** An object's members are sorted by moving them from one half to the other. */
+export const output = Buffer.allocUnsafeSlow(2 * ROOM_BYTES);
 export const inputWords = new DataView(input.buffer);
 export const outputWords = new DataView(output.buffer);
 
 /** The next byte to read, the next to write, and the end of the input. `input[end]` is 0, which stops every loop. */
 export const cursor = { read: 0, write: 0, end: 0 };
 
-/** How the copying of a token ended. */
+/** How the copying of a token, or of a whole value, ended. */
 export const COPIED = 0;
 export const CUT = 1;
 export const MALFORMED = 2;

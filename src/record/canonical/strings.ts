@@ -28,6 +28,16 @@ const ASCII_SPELLINGS = Array.from({ length: 128 }, (_, code) =>
   Buffer.from(JSON.stringify(String.fromCharCode(code || REPLACEMENT)).slice(1, -1)),
 );
 
+/** Counts the bytes before a control character, a quote, a backslash or one that is not ASCII. It copies that one too. */
+export function copyPlainBytes(read: number, write: number): number {
+  for (let length = 0; ; length = (length + 4) | 0) {
+    const word = inputWords.getInt32((read + length) | 0, true);
+    outputWords.setInt32((write + length) | 0, word, true);
+    const special = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101) | word) & 0x80808080;
+    if (special !== 0) return length + ((31 - Math.clz32(special & -special)) >> 3);
+  }
+}
+
 /**
  * Copies a string's content from the cursor, canonically: storable, in NFC, and escaped as RFC 8785 says. The closing
  * quote is read but not written. If the input ends first, what the next piece could still change is left unread,
@@ -43,17 +53,7 @@ export function copyString(isKey: boolean): workspace.Outcome {
   for (;;) {
     let byte = input[read] as number;
     if (byte < 0x80) {
-      // Four bytes at a time, up to the first that is a control character, a quote, a backslash or not ASCII.
-      let special: number;
-      for (;;) {
-        const word = inputWords.getInt32(read, true);
-        outputWords.setInt32(write, word, true);
-        special = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101) | word) & 0x80808080;
-        if (special !== 0) break;
-        read = (read + 4) | 0;
-        write = (write + 4) | 0;
-      }
-      const plainBytes = (31 - Math.clz32(special & -special)) >> 3;
+      const plainBytes = copyPlainBytes(read, write);
       read += plainBytes;
       write += plainBytes;
       byte = input[read] as number;

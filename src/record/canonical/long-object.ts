@@ -1,22 +1,21 @@
-import { compareText } from "../canonical.js";
+import { compareText } from "../text.js";
 
-/** Canonical text, but for the order of the members of its long objects. */
-export type Part = Buffer | LongObject;
+/** Canonical text, but for the order of the members of its long objects. A string holds a byte in each character. */
+export type Part = string | Buffer | LongObject;
 
-interface Member {
+export interface Member {
   key: string;
   parts: Part[];
 }
 
-const [OPEN, SEPARATOR, CLOSE] = [Buffer.from("{"), Buffer.from(","), Buffer.from("}")];
 /** An open object with less is likely just a record that a piece ended in, and is not worth a bet. */
 const BET_BYTES = 128 * 1024;
 
-/** Text was hashed before its object's end, and then a key came that sorts before it. */
+/** Text was passed on before its object's end, and then a key came that sorts before it. */
 export class OutOfOrder extends Error {}
 
 /** Takes the text out of `parts`, in canonical order. An object that is still open stays, with what it has left. */
-export function* drain(parts: Part[]): Generator<Buffer> {
+export function* drain(parts: Part[]): Generator<string | Buffer> {
   for (const part of parts.splice(0)) {
     if (part instanceof LongObject) {
       yield* part.drain();
@@ -30,8 +29,7 @@ export function* drain(parts: Part[]): Generator<Buffer> {
 export function bytesIn(parts: Part[]): number {
   let bytes = 0;
   for (const part of parts) {
-    if (part instanceof LongObject)
-      for (const member of part.members) bytes += member.key.length + bytesIn(member.parts);
+    if (part instanceof LongObject) for (const member of part.members) bytes += bytesIn(member.parts);
     else bytes += part.length;
   }
   return bytes;
@@ -41,7 +39,7 @@ export function bytesIn(parts: Part[]): number {
 export function detach(parts: Part[]): void {
   parts.forEach((part, index) => {
     if (part instanceof LongObject) for (const member of part.members) detach(member.parts);
-    else parts[index] = Buffer.from(part);
+    else parts[index] = part.toString("latin1");
   });
 }
 
@@ -63,7 +61,7 @@ export class LongObject {
   }
 
   /** While the object is open this goes up to the latest member, betting that no later key will sort before it. */
-  *drain(): Generator<Buffer> {
+  *drain(): Generator<string | Buffer> {
     if (this.lastDrained) yield* drain(this.lastDrained.parts);
     else if (!this.isClosed && bytesIn([this]) < BET_BYTES) return;
     const members = this.waiting.sort((a, b) => compareText(a.key, b.key));
@@ -75,10 +73,10 @@ export class LongObject {
         continue;
       }
       if (this.lastDrained && member.key <= this.lastDrained.key) throw new OutOfOrder();
-      yield this.lastDrained ? SEPARATOR : OPEN;
+      yield this.lastDrained ? "," : "{";
       this.lastDrained = member;
       yield* drain(member.parts);
     }
-    if (this.isClosed) yield CLOSE;
+    if (this.isClosed) yield this.lastDrained ? "}" : "{}";
   }
 }
