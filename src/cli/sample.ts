@@ -52,17 +52,19 @@ async function sampleAction(question: string, flags: Flags, command: Command): P
     drawSample(database, config, request),
   );
 
-  await write(csvLines(decisions, ["decision_id", "external_ref", "link", "label"]));
+  const member = decisions.some((decision) => "question_name" in decision) ? ["question_name"] : [];
+  await write(csvLines(decisions, ["decision_id", "external_ref", "link", ...member, "label"]));
   const source = `${section.question_name ?? section.question_id} on ${section.model_served ?? "(no model)"}`;
   const notes = [`Drew ${counted(decisions.length, "decision")} of ${source}, project ${section.project}.`];
-  if (decisions.length < data.size) notes.push(whyShort(flags));
+  if (decisions.length < data.size) notes.push(whyShort(flags, decisions.length));
   if (decisions.some((decision) => decision.external_ref === null)) {
     notes.push("Some have no reference to find the item by; apps send one in X-Trimset-External-Ref.");
   }
   console.error(terminalSafe(notes.join(" ")));
 }
 
-function whyShort({ against, maxError }: Flags): string {
+function whyShort({ against, maxError }: Flags, drawn: number): string {
   if (against !== undefined) return `No other disagreement with ${against} lacks a label.`;
-  return maxError === undefined ? "No other decision lacks a label." : "More would not help this limit for now.";
+  if (maxError === undefined) return "No other decision lacks a label.";
+  return drawn > 0 ? "Import their labels, then draw again if need be." : "No more labels would help this limit.";
 }

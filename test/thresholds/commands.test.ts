@@ -71,6 +71,17 @@ test("sample, a spreadsheet, outcomes import and report", async () => {
   expect(stdout).toContain(`    gates:\n      fraud:\n        model: jev-1.14.0\n        question_id: ${FRAUD.id}\n`);
 });
 
+test("the sample of a family names each member, and comes back as labels", async () => {
+  const members = [0, 1].map((number) => [noul(`item_${number}`, `Is item ${number} relevant?`), [0.9]]);
+  await write(db, call(members));
+  const { stdout } = await decilog("sample", "item_*", "--size", "5");
+  const { data } = Papa.parse(stdout, { header: true, skipEmptyLines: true });
+  const file = join(folder, "family.csv");
+  writeFileSync(file, Papa.unparse(data.map((row) => ({ ...row, label: row.question_name === "item_0" }))));
+  await decilog("outcomes", "import", file, "--project", "shop");
+  expect(await db.column("select correct from answers order by question_name")).toEqual([true, false]);
+});
+
 test("a report has one section for a dynamic question, and one for each wording of another", async () => {
   const at = Date.UTC(2026, 2, 4);
   const options = (index) => [`doc-${index}`, `doc-${index + 1}`];

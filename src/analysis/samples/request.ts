@@ -41,6 +41,11 @@ export const sampleRequest = z
 
 export const sampleReply = z.object({
   decisions: z.array(
-    z.object({ decision_id: z.uuid(), external_ref: z.string().nullable(), link: z.string().nullable() }),
+    z.object({
+      decision_id: z.uuid(),
+      external_ref: z.string().nullable(),
+      link: z.string().nullable(),
+      question_name: z.string().nullish().describe("The member, in the sample of a family."),
+    }),
   ),
 });

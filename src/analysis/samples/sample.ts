@@ -23,7 +23,13 @@ export function drawSample(database: Database, config: Config, request: DrawScop
       ({ drawn } = await unlabelled(tx, source));
     }
     const items = await readItems(tx, config, [...new Set([...firstAudits, ...drawn, ...audits])].slice(0, size));
-    const decisions = items.map(({ decision_id, external_ref, link }) => ({ decision_id, external_ref, link }));
+    const decisions = items.map(({ decision_id, external_ref, link, question_name }) => ({
+      decision_id,
+      external_ref,
+      link,
+      // A family's members share a reference, so whoever labels must be told which is meant.
+      ...(question_name !== source.section.question_name && { question_name }),
+    }));
     return { section: source.section, decisions };
   });
 }

@@ -26,7 +26,7 @@ export async function adviseByLimit(tx: Transaction, scope: OfQuestion, limits: 
       automated_share: sumOf(choices.map((row) => row.automated_share)),
       error_bound: first.answer === null ? (choices[0]?.error_bound ?? null) : null,
       more_labels: sumOf(answers.map((row) => row.more_labels)),
-      summary: [...new Set(answers.map(verdictInWords))].join(" "),
+      summary: [...new Set(answers.map(verdictInWords))].join("\n"),
     };
   });
 }

@@ -7,15 +7,12 @@ import { className } from "./tables.js";
 
 type Advice = NonNullable<SectionReport["best_threshold"]>;
 
-const [LEAST_SAMPLE, MOST_SAMPLE] = [20, 500];
-
 export function adviceText(section: SectionReport, advice: Advice, asked: Asked): string[] {
-  const { verdict, summary, more_labels, rule, classes, gate } = advice;
-  const parts = [terminalSafe(summary)];
+  const { verdict, summary, rule, classes, gate } = advice;
+  const parts = [safeLines(summary)];
   if (verdict === "needs_sample" || verdict === "needs_labels") {
-    const size = Math.min(Math.max(more_labels ?? 0, LEAST_SAMPLE), MOST_SAMPLE);
     parts.push(
-      `Label at /review on the page, or fill in the CSV from:\n  ${terminalSafe(sampleCommandFor(section, size, asked))}`,
+      `Label at /review on the page, or fill in the CSV from:\n  ${terminalSafe(sampleCommandFor(section, asked))}`,
     );
   }
   if (rule.length === 0) return parts;
@@ -25,11 +22,12 @@ export function adviceText(section: SectionReport, advice: Advice, asked: Asked)
       ? classFates(advice)
       : "What it does to each true class is unknown without random labels from all decisions.",
   );
-  if (gate)
-    parts.push(
-      `To have the proxy apply it, add this to the config:\n\n${gate.split("\n").map(terminalSafe).join("\n")}`,
-    );
+  if (gate) parts.push(`To have the proxy apply it, add this to the config:\n\n${safeLines(gate)}`);
   return parts;
+}
+
+function safeLines(text: string): string {
+  return text.split("\n").map(terminalSafe).join("\n");
 }
 
 function classFates({ classes }: Advice): string {

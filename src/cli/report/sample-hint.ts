@@ -9,17 +9,13 @@ export interface Asked {
 }
 
 /** The command that draws labels for exactly this section. */
-export function sampleCommandFor(section: SectionReport, size: number, { goal, from }: Asked): string {
+export function sampleCommandFor(section: SectionReport, { goal, from }: Asked): string {
   const { question_name, question_id, project, model_served, version } = section;
   // A name alone draws from the wording that was asked last, which need not be this one.
   const question = question_name && (question_id.startsWith("p_") || version?.is_only) ? question_name : question_id;
-  const options = {
-    size: String(size),
-    "max-error": goal && "max_error" in goal ? limitText(goal.max_error) : undefined,
-    model: model_served,
-    project,
-    from,
-  };
+  const limit = goal && "max_error" in goal ? limitText(goal.max_error) : undefined;
+  // A draw for a limit takes no more than it needs.
+  const options = { size: limit ? "500" : "200", "max-error": limit, model: model_served, project, from };
   return sampleCommandLine(question, options);
 }
 

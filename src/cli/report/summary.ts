@@ -7,7 +7,6 @@ import { type Asked, sampleCommandFor } from "./sample-hint.js";
 type Line = [name: string, value: string];
 
 const MAX_TEXT = 200;
-const FIRST_SAMPLE = 200;
 const SHOWN_THRESHOLDS = [0.8, 0.9, 0.95, 0.99];
 
 export function summaryText(section: SectionReport, asked: Asked): string {
@@ -24,7 +23,7 @@ function wordingLines({ version }: SectionReport): Line[] {
   }
   if (wording) lines.push([wordings > 1 ? "Example" : "Wording", shortened(wording)]);
   if (changes) lines.push(["Changed", shortened(changes)]);
-  return [...lines, ["Asked", `from ${first_seen.slice(0, 10)} to ${last_seen.slice(0, 10)} (UTC)`]];
+  return [...lines, ["Asked", `from ${first_seen.slice(0, 10)} to ${last_seen.slice(0, 10)} (UTC), of any model`]];
 }
 
 function shortened(text: string): string {
@@ -69,7 +68,6 @@ function labelLines(section: SectionReport, asked: Asked): Line[] {
       ? `only known to be ${interval}`
       : "unknown without random labels from all decisions";
   lines.push(["Accuracy", known]);
-  if (!asked.goal)
-    lines.push(["Get labels", `at /review on the page, or with: ${sampleCommandFor(section, FIRST_SAMPLE, asked)}`]);
+  if (!asked.goal) lines.push(["Get labels", `at /review on the page, or with: ${sampleCommandFor(section, asked)}`]);
   return lines;
 }

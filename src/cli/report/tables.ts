@@ -64,7 +64,7 @@ export function classTable({ classes }: SectionReport): string {
     recall: one.recall === null ? "" : `${percent(one.recall)} (${between(one.recall_low, one.recall_high)})`,
   }));
   const rest = classes.length - rows.length;
-  return formatTable(rows) + (rest > 0 ? `\n${rest} rarer classes are in --json.` : "");
+  return `Precision and recall\n${formatTable(rows)}${rest > 0 ? `\n${rest} rarer classes are in --json.` : ""}`;
 }
 
 export function thresholdTable({ thresholds }: SectionReport): string {
