@@ -109,7 +109,7 @@ export function commands(days: number): TimedQueries {
     "cost by day and tag": read("spend_by", { since, splits: ["day", "tag:env"], time_zone: "Europe/Berlin" }),
     "export, one day": exported({ from: new Date(Date.now() - DAY).toISOString() }),
     "export, one reference": exported({ externalRef: "item-1000" }),
-    "export, one customer": exported({ tags: [["customer", "c7"]] }),
+    "export, one customer": exported({ tags: [{ key: "customer", value: "c7" }] }),
     "export, quiet question": exported({ question: "question-97" }),
   };
 }

@@ -9,6 +9,7 @@ import { dateOrderOption, timeZoneOption } from "./date-options.js";
 import type { DateOptions } from "./dates.js";
 import { counted } from "./output/figures.js";
 import { timeOf } from "./period.js";
+import { parseTag } from "./tag-option.js";
 import { withDatabase } from "./with-database.js";
 
 type Flags = ErasureFilter & DateOptions & { yes?: boolean };
@@ -36,14 +37,11 @@ function once(text: string, previous: unknown): string {
 }
 
 function tag(text: string, previous: unknown): ErasureFilter["tag"] {
-  const [, key, value] = /^([\w.-]+)=(.*)$/s.exec(once(text, previous)) ?? [];
-  if (key === undefined || value === undefined) throw new InvalidArgumentError("Write it as customer=c-17.");
-  return { key, value };
+  return parseTag(once(text, previous));
 }
 
-/** Wordings are stored in NFC. */
 function wording(text: string, previous: unknown): string {
-  return once(text.trim(), previous).normalize("NFC");
+  return once(text.trim(), previous);
 }
 
 async function deleteAction(flags: Flags, command: Command): Promise<void> {
@@ -57,8 +55,9 @@ async function deleteAction(flags: Flags, command: Command): Promise<void> {
 }
 
 async function eraseAndTell(database: Database, config: Config, filter: ErasureFilter, { yes }: Flags): Promise<void> {
-  const [{ countErasable, erase }, { partErasedBy }, { readKeptTags }, { databaseName }] = await Promise.all([
+  const [{ erase }, { countMatches }, { partErasedBy }, { readKeptTags }, { databaseName }] = await Promise.all([
     import("../store/erasure/erase.js"),
+    import("../store/erasure/find.js"),
     import("../store/erasure/filter.js"),
     import("../store/erasure/kept-tags.js"),
     import("../store/connection/open.js"),
@@ -69,7 +68,7 @@ async function eraseAndTell(database: Database, config: Config, filter: ErasureF
       ? `${counted(decisions, "decision")} in ${counted(calls, "call")}`
       : `${counted(calls, "call")} with ${counted(decisions, "decision")}`;
   if (!yes) {
-    console.log(`This matches ${described(await countErasable(database, filter))}.`);
+    console.log(`This matches ${described(await countMatches(database, filter))}.`);
     await confirm("Erase them, their outcomes, and any matching call that still waits in a spool?");
   }
   const erased = await erase(database, filter, await readKeptTags(database, config));

@@ -1,8 +1,9 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
 import type { ExportFilter } from "../analysis/decisions/export-filter.js";
 import { dateOrderOption, fromOption, timeZoneOption, toOption } from "./date-options.js";
 import { write } from "./output/write.js";
 import { type PeriodFlags, periodIn } from "./period.js";
+import { parseTag } from "./tag-option.js";
 import { withDatabase } from "./with-database.js";
 
 type Flags = ExportFilter & PeriodFlags & { csv?: boolean; tag?: ExportFilter["tags"] };
@@ -37,7 +38,5 @@ export function exportCommand(): Command {
 }
 
 function addTag(text: string, earlier: Flags["tag"] = []): Flags["tag"] {
-  const [, key, value] = /^([\w.-]+)=(.*)$/s.exec(text) ?? [];
-  if (key === undefined || value === undefined) throw new InvalidArgumentError("Write it as customer=c-17.");
-  return [...earlier, [key, value]];
+  return [...earlier, parseTag(text)];
 }

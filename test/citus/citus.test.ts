@@ -95,7 +95,7 @@ describe("on a Citus cluster", { timeout: 300_000 }, () => {
       const stored = await write(database, calls, others);
       await storeOutcomes(database, "shop", outcomes.slice(800));
       const exported = [];
-      for (const filter of [{}, { tags: [["customer", "c2"]], question: "team" }]) {
+      for (const filter of [{}, { tags: [{ key: "customer", value: "c2" }], question: "team" }]) {
         for await (const page of exportRecords(database, filter, 500)) exported.push(...page);
       }
       return { latest, stored, followed: await follower.next(), exported };
@@ -137,6 +137,25 @@ describe("on a Citus cluster", { timeout: 300_000 }, () => {
       expect(await query(url, "set citus.show_shards_for_app_name_prefixes = '*'", sampled)).toEqual([]);
     }
     await expectDistributed(spread, "already");
+  });
+
+  test("an erasure waits for a commit that a worker has not finished", async ({ skip }) => {
+    skip(!citusUrl, NO_CLUSTER);
+    const { database, url, workerUrls } = open(await createCitusDatabase());
+    await expectDistributed({ url });
+    const workerUrl = Object.assign(new URL(url), { host: new URL(workerUrls[0]).host }).href;
+    // A crash leaves just this behind. Citus itself ignores the name, which is of no coordinator's group.
+    await query(workerUrl, "begin", "prepare transaction 'citus_999_1_1_1'");
+    let looks = 0;
+    const watched = {
+      async transaction(work, options) {
+        if (work.name === "unfinishedCommits" && ++looks === 2)
+          await query(workerUrl, "commit prepared 'citus_999_1_1_1'");
+        return database.transaction(work, options);
+      },
+    };
+    await erase(watched, { externalRef: "r" });
+    expect(looks).toBe(2);
   });
 
   test("a worker that is killed and comes back loses no record", async ({ skip }) => {

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
-import { countErasable, erase } from "../../src/store/erasure/erase.js";
+import { erase } from "../../src/store/erasure/erase.js";
 import { allowErasedIdsAgain } from "../../src/store/erasure/erased-ids.js";
+import { countMatches } from "../../src/store/erasure/find.js";
 import { putAside as refuse } from "../../src/store/set-aside/set-aside.js";
 import { batchOf, call, choice, DAY, FRAUD, HOUR, noul, write } from "../sql/calls.js";
 import { expectSummariesRight, useDatabase } from "../sql/databases.js";
@@ -22,7 +23,7 @@ describe("a tag", () => {
     const tagged = (email) => secretCall({ tags: { email } });
     await write(db, stored.map(tagged), call([[FRAUD, [1]]], { tags: { email: "bob@example.com" } }));
     const filter = { tag: { key: "email", value } };
-    expect(await countErasable(db, filter)).toMatchObject({ calls: stored.length });
+    expect(await countMatches(db, filter)).toMatchObject({ calls: stored.length });
     expect(await erase(db, filter)).toMatchObject({ calls: stored.length });
     await write(db, stored.map(tagged));
     await expectNoSecrets(db);
@@ -133,7 +134,7 @@ describe("containing", () => {
     await putAside(db, asking(FRAUD));
     const requests = await db.rows("select * from requests order by request_id");
 
-    expect(await countErasable(db, { containing: NAME })).toEqual({ calls: 3, decisions: 3 });
+    expect(await countMatches(db, { containing: NAME })).toEqual({ calls: 3, decisions: 3 });
     expect(await erase(db, { containing: NAME })).toEqual({ calls: 3, decisions: 3, setAside: 1 });
     await expectNoSecrets(db);
     expect(await db.rows("select * from requests order by request_id")).toEqual(requests);
@@ -172,6 +173,34 @@ describe("containing", () => {
         probabilities,
       })),
     );
+  });
+
+  test.each([
+    ["ada lovelace", ["Is ADA LOVELACE here?", "«Ada\u00a0Lovelace»", "Ada\n  Lovelace’s"], ["Canada Lovelace"]],
+    ["Tom", ["TOM.", "ask tom_2", "Tomato"], ["Is the customer at the bottom?", "TOMATO"]],
+    ["éMILE", ["Émile", "ÉMILE", "émile"], ["Emile"]],
+    ["Zoë".normalize("NFD"), ["ZOË", "Zoë"], ["Zoe"]],
+    ["Лев", ["ЛЕВ", "лев"], ["налево"]],
+    ["Strauß", ["STRAUSS"], ["Strau"]],
+    ["50%", ["50% off"], ["50 off", "500"]],
+    ["_", ["a_b"], ["a b"]],
+  ])("%s is found as typed, and as whole words in any case, stored or spooled", async (containing, found, spared) => {
+    const calls = () => [...found, ...spared].map((text) => call([[noul("q", text), [1]]], { at: Date.now() - HOUR }));
+    await write(db, calls());
+    expect(await erase(db, { containing })).toMatchObject({ decisions: found.length });
+    expect(await write(db, calls())).toBe(spared.length);
+    expect((await db.column("select definition ->> 'instructions' from questions")).sort()).toEqual(spared.sort());
+  });
+
+  test("takes a label in another case or normal form", async () => {
+    const labels = ["ZOË".normalize("NFD"), "Zoe"];
+    await storeOutcomes(
+      db,
+      "shop",
+      labels.map((label) => ({ external_ref: "r", question: "owner", label })),
+    );
+    await erase(db, { containing: "zoë" });
+    expect(await db.column("select label from outcomes")).toEqual(["Zoe"]);
   });
 
   test("combines with the other conditions", async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
-import { countErasable, erase } from "../../src/store/erasure/erase.js";
+import { erase } from "../../src/store/erasure/erase.js";
+import { countMatches } from "../../src/store/erasure/find.js";
 import { runUpkeep } from "../../src/store/upkeep/chores.js";
 import { call, DAY, FRAUD, traffic, write } from "../sql/calls.js";
 import { expectSummariesRight, onBothDatabases } from "../sql/databases.js";
@@ -24,7 +25,7 @@ onBothDatabases((db) => {
     await putAside(db, secretCall());
     await putAside(db, call([]));
     const before = await money();
-    expect(await countErasable(db, filter)).toEqual({ calls: 1, decisions: 2 });
+    expect(await countMatches(db, filter)).toEqual({ calls: 1, decisions: 2 });
     expect(await erase(db, filter)).toEqual({ calls: 1, decisions: 2, setAside: 1 });
 
     await expectNoSecrets(db);

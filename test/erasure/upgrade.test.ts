@@ -30,11 +30,14 @@ describe.skipIf(!hasPostgres)("after an upgrade from 0.1.0", () => {
 
   test("a sample that a user's view held in place loses what is erased", async () => {
     const { database, sampled } = await upgraded(
-      "create view decilog.mine as select external_ref from decilog.outcomes",
+      "create view decilog.mine as select external_ref, definition from decilog.outcomes, decilog.questions",
     );
     expect(await sampled()).toContain("rf-1");
     await erase(database, { externalRef: "rf-1" });
     expect(await sampled()).not.toContain("rf-1");
+    expect(await sampled()).toMatch(/rf-2/);
+    await erase(database, { project: "default" });
+    expect(await sampled()).not.toMatch(/rf-\d|Köln|instructions/);
   });
 
   test("its erased calls are known by id, and a role that only reads sees no hash to test a guess against", async () => {

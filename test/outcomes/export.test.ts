@@ -94,8 +94,8 @@ describe.each(hasPostgres ? ["embedded", "postgres"] : ["embedded"])("on %s", (k
   test("it filters by reference and by tags", async () => {
     const ofFirst = [first.id(0), first.id(1)];
     expect(await idsOf({ externalRef: '=HYPERLINK("x")' }, 1)).toEqual(ofFirst);
-    expect(await idsOf({ tags: [["team", "a,b"]], question: "team" })).toEqual([first.id(1)]);
-    expect(await idsOf({ tags: [["team", "a,b"]], externalRef: "other" })).toEqual([]);
+    expect(await idsOf({ tags: [{ key: "team", value: "a,b" }], question: "team" })).toEqual([first.id(1)]);
+    expect(await idsOf({ tags: [{ key: "team", value: "a,b" }], externalRef: "other" })).toEqual([]);
     expect((await cli("--tag", "team=a,b", "--external-ref", '=HYPERLINK("x")')).stdout).toContain(first.id(1));
     expect(await cli("--tag", "team=a,b", "--tag", "env=prod")).toMatchObject({ stdout: "", code: 0 });
   });

@@ -39,6 +39,7 @@ describe.runIf(hasPostgres)("what users built on 0.1.0", () => {
       `alter default privileges in schema decilog grant select on tables to ${analyst}`,
       `revoke execute on function decilog.thresholds, decilog.reliability from public`,
       `grant execute on function decilog.reliability to ${analyst}`,
+      "alter view decilog.model_changes set (security_invoker)",
       "create view decilog.beside_ours as select count(*) from decilog.decisions",
     );
     await asAnalyst(...Object.entries(VIEWS).map(([name, select]) => `create view mine.${name} as ${select}`));
@@ -53,6 +54,11 @@ describe.runIf(hasPostgres)("what users built on 0.1.0", () => {
     for (const [view, rows] of Object.entries(before)) expect(rows, view).not.toEqual([]);
     expect(await readAll()).toEqual(before);
     expect(await query(created.url, "table decilog.beside_ours")).toEqual([{ count: "23" }]);
+  });
+
+  test("an option that they set on a view holds", async () => {
+    const options = "select reloptions::text from pg_class where oid = 'decilog.model_changes'::regclass";
+    expect(await query(created.url, options)).toEqual([{ reloptions: "{security_invoker=true}" }]);
   });
 
   test("their grants and revocations hold", async () => {

@@ -1,7 +1,8 @@
-import { and, or, type SQL, sql } from "drizzle-orm";
-import { formDecoded } from "../../record/tags.js";
+import { and, type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../../store/connection/database.js";
 import { walkIndexes } from "../../store/connection/walk-indexes.js";
+import { matches, type Tag } from "../../store/erasure/filter.js";
+import { requestRows } from "../../store/schema/tables.js";
 
 const CALLS_A_PAGE = 2000;
 
@@ -14,7 +15,7 @@ export interface ExportFilter {
   /** A name, a family or an id. */
   question?: string;
   externalRef?: string;
-  tags?: [key: string, value: string][];
+  tags?: Tag[];
 }
 
 type Read = <T>(work: (tx: Transaction) => Promise<T>) => Promise<T>;
@@ -27,17 +28,15 @@ export function inPeriod({ from, to }: ExportFilter): SQL | undefined {
 export async function* exportConditions(read: Read, filter: ExportFilter): AsyncGenerator<SQL | undefined> {
   const ofSeries = await seriesCondition(read, filter);
   const { externalRef, tags = [] } = filter;
-  // A tag is read as `delete` reads it, so that a person's export holds what their erasure would take.
-  const hasTag = ([key, value]: [string, string]): SQL | undefined =>
-    or(...[value, formDecoded(value) ?? value].map((text) => sql`tags @> ${JSON.stringify({ [key]: text })}::jsonb`));
-  const ofCalls = and(externalRef === undefined ? undefined : sql`external_ref = ${externalRef}`, ...tags.map(hasTag));
+  // The conditions are those of `delete`, so that a person's export holds what their erasure would take.
+  const ofCalls = and(matches(requestRows, { externalRef }), ...tags.map((tag) => matches(requestRows, { tag })));
   if (!ofCalls) return yield ofSeries;
 
   for (let after: SQL | undefined; ; ) {
     const calls = await read(async (tx) => {
       await walkIndexes(tx);
       return tx.execute<{ id: string; moment: string }>(sql`
-        select request_id as id, ts::text as moment from request_rows
+        select request_id as id, ts::text as moment from ${requestRows}
         where ${and(ofCalls, inPeriod(filter), after)} order by ts, request_id limit ${CALLS_A_PAGE}`);
     });
     const last = calls.at(-1);

@@ -102,14 +102,3 @@ begin
   delete from error_counts where exists (select from tombstones_reaching(ts, null, project, null, null, '{}'));
 end $$;
 comment on function erase_error_counts is 'Removes the first release''s hourly counts of failures that tombstones reach.';
-
-create or replace function series_holding(content text) returns bigint[] stable
-return array(
-  select series_id from series where question_id in (
-    select question_id from questions
-    -- The first test is many times cheaper than the second, which leaves out the words of the format.
-    where case when strpos(definition::text, substr(left(to_jsonb(content)::text, -1), 2)) > 0
-      then strpos(wording_text(definition), content) > 0 end
-  )
-);
-comment on function series_holding is 'The series whose wording or options hold a text.';

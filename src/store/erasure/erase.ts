@@ -1,12 +1,13 @@
-import { hash, randomUUID } from "node:crypto";
+import { hash } from "node:crypto";
 import { and, sql } from "drizzle-orm";
+import { spellingsOf } from "../../record/names.js";
 import type { Database, Transaction } from "../connection/database.js";
 import { failureRows, requestRows } from "../schema/tables.js";
+import { waitForWorkersToCommit } from "../schema/worker-commits.js";
 import { purgeSetAside } from "../set-aside/purge.js";
-import { type ErasureFilter, matches, partErasedBy, readingsOf } from "./filter.js";
+import { type ErasureFilter, matches, needlesOf, partErasedBy, textArray, valuesOf } from "./filter.js";
 import { type Counts, countMatches, findMatches } from "./find.js";
 import type { KeptTags } from "./kept-tags.js";
-import { erasures } from "./tables.js";
 
 export type Erased = Counts & { setAside: number };
 
@@ -14,52 +15,26 @@ export type Erased = Counts & { setAside: number };
 export const CHUNK_ENTRIES = 1000;
 const NO_LIMIT = { timeoutMs: 0 };
 
-export async function countErasable(database: Database, filter: ErasureFilter): Promise<Counts> {
-  const total = { calls: 0, decisions: 0 };
-  for (const reading of readingsOf(filter)) {
-    const { calls, decisions } = await countMatches(database, reading);
-    total.calls += calls;
-    total.decisions += decisions;
-  }
-  return total;
-}
-
 /** The tombstone is committed first, so nothing that matches is written afterwards. Safe to run again if cut short. */
 export async function erase(database: Database, filter: ErasureFilter, kept: KeptTags = new Map()): Promise<Erased> {
-  const erased = { calls: 0, decisions: 0, setAside: 0 };
-  for (const reading of readingsOf(filter)) {
-    const before = await database.transaction(async (tx) => {
-      await writeTombstone(tx, reading, kept);
-      erased.setAside += await purgeSetAside(tx);
-      return reading.before ?? (await momentAfterAll(tx, reading));
-    }, NO_LIMIT);
-    const { calls, decisions } = await eraseMatches(database, { ...reading, before }, kept);
-    erased.calls += calls;
-    erased.decisions += decisions;
-    await database.transaction((tx) => eraseWhatHasNoCall(tx, { ...reading, before }), NO_LIMIT);
-  }
-  return erased;
+  const setAside = await database.transaction(async (tx) => {
+    await leaveTombstones(tx, filter, kept);
+    return purgeSetAside(tx);
+  }, NO_LIMIT);
+  const before = filter.before ?? (await database.transaction((tx) => momentAfterAll(tx, filter), NO_LIMIT));
+  await waitForWorkersToCommit(database);
+  const erased = await eraseMatches(database, { ...filter, before }, kept);
+  await database.transaction((tx) => eraseWhatHasNoCall(tx, { ...filter, before }), NO_LIMIT);
+  return { ...erased, setAside };
 }
 
-async function writeTombstone(tx: Transaction, filter: ErasureFilter, kept: KeptTags): Promise<void> {
-  const { project = null, externalRef = null, tag, containing, before = null } = filter;
-  const wording = containing === undefined ? undefined : Buffer.from(containing);
+async function leaveTombstones(tx: Transaction, filter: ErasureFilter, kept: KeptTags): Promise<void> {
+  const { project = null, externalRef, tag, before = null } = filter;
+  const references = textArray(externalRef === undefined ? undefined : spellingsOf(externalRef));
   const keptByHash = Object.fromEntries([...kept].map(([name, keys]) => [hash("sha256", name), keys]));
-  await tx.execute(sql`select lock_records(exclusive => true)`);
-  const erasure_id = randomUUID();
-  await tx.insert(erasures).values({
-    erasure_id,
-    erased_at: sql`clock_timestamp()`,
-    before: sql`least(${before}::timestamptz, clock_timestamp())`,
-    project_hash: sql`text_hash(${project})`,
-    reference_hash: sql`text_hash(${externalRef})`,
-    tag_hash: tag && sql`tag_hash(${tag.key}, ${tag.value})`,
-    wording_hash: wording && sql`text_hash(${containing})`,
-    wording_bytes: wording?.length,
-    wording_first_byte: wording?.[0],
-    kept_tags: sql`${JSON.stringify(keptByHash)}::jsonb`,
-  });
-  await tx.execute(sql`select drop_superseded_tombstones(${erasure_id})`);
+  await tx.execute(sql`
+    select leave_tombstones(${project}, ${references}, ${tag?.key ?? null}, ${textArray(tag && valuesOf(tag))},
+      ${needlesOf(filter)}, ${before}, ${JSON.stringify(keptByHash)})`);
 }
 
 /** A call stored from a clock that ran ahead has arrived all the same. */
@@ -103,17 +78,15 @@ async function eraseEntries(database: Database, entries: string): Promise<number
 }
 
 async function eraseWhatHasNoCall(tx: Transaction, filter: ErasureFilter): Promise<void> {
-  const { project = null, externalRef = null, containing = null, before } = filter;
+  const { project = null, externalRef, containing, before } = filter;
   await tx.execute(sql`select lock_records(exclusive => true)`);
   if (partErasedBy(filter) === "all") {
     await tx.execute(sql`
       select expire_outcomes(${project}, ${before}), erase_error_counts(), forget_models_of(array[${project}::text])`);
-  } else {
-    await tx.execute(sql`
-      select purge_outcomes(json_agg(suspect)) from (
-        select project, outcome_id from outcomes
-        where external_ref = ${externalRef} or strpos(label #>> '{}', ${containing}) > 0
-      ) suspect`);
+  } else if (containing !== undefined) {
+    await tx.execute(sql`select purge_labels_holding(${needlesOf(filter)})`);
+  } else if (externalRef !== undefined) {
+    await tx.execute(sql`select erase_outcomes_of('{}', ${textArray(spellingsOf(externalRef))})`);
   }
   await tx.execute(sql`select resample_text()`);
 }

@@ -1,12 +1,17 @@
-import { and, type Column, eq, type SQL, sql } from "drizzle-orm";
+import { and, type Column, eq, inArray, or, type SQL, sql } from "drizzle-orm";
 import { spellingsOf } from "../../record/names.js";
 import { formDecoded } from "../../record/tags.js";
+
+export interface Tag {
+  key: string;
+  value: string;
+}
 
 /** A call is erased if it meets every condition given. */
 export interface ErasureFilter {
   project?: string;
   externalRef?: string;
-  tag?: { key: string; value: string };
+  tag?: Tag;
   /** Text in a question's wording or options. It narrows the erasure to that question's decisions. */
   containing?: string;
   /** RFC 3339. */
@@ -21,24 +26,29 @@ export function partErasedBy({ externalRef, tag, containing }: ErasureFilter): "
   return externalRef === undefined && tag === undefined ? "all" : "item";
 }
 
-/**
- * Every stored form that the user may mean. Accents have two spellings in Unicode, and a tag may be given as it stood in
- * the header, where `+` is a space.
- */
-export function readingsOf(filter: ErasureFilter): ErasureFilter[] {
-  const { externalRef, tag } = filter;
-  const references = externalRef === undefined ? [undefined] : spellingsOf(externalRef);
-  const values = tag && new Set([tag.value, formDecoded(tag.value) ?? tag.value].flatMap(spellingsOf));
-  const tags = values ? [...values].map((value) => ({ key: tag.key, value })) : [undefined];
-  return references.flatMap((externalRef) => tags.map((tag) => ({ ...filter, externalRef, tag })));
-}
-
 /** Every condition but `containing`. */
 export function matches(rows: Filtered, { project, externalRef, tag, before }: ErasureFilter): SQL | undefined {
   return and(
     project === undefined ? undefined : eq(rows.project, project),
-    externalRef === undefined ? undefined : eq(rows.external_ref, externalRef),
-    tag && sql`${rows.tags} @> jsonb_build_object(${tag.key}::text, ${tag.value}::text)`,
+    externalRef === undefined ? undefined : inArray(rows.external_ref, spellingsOf(externalRef)),
+    tag && or(...valuesOf(tag).map((value) => sql`${rows.tags} @> ${JSON.stringify({ [tag.key]: value })}::jsonb`)),
     before === undefined ? undefined : sql`${rows.ts} < ${before}`,
   );
+}
+
+/** Every stored value that the user may mean: it may be given as it stood in the header, where `+` is a space. */
+export function valuesOf({ value }: Tag): string[] {
+  return [...new Set([value, formDecoded(value) ?? value].flatMap(spellingsOf))];
+}
+
+/** A `text[]` of what to look for in a wording or a label, or null. */
+export function needlesOf({ containing: text }: ErasureFilter): SQL {
+  if (text === undefined) return textArray(undefined);
+  const capitalised = text.toLowerCase().replace(/(?<![\p{L}\p{M}])\p{L}/gu, (letter) => letter.toUpperCase());
+  const cases = [text, text.toLowerCase(), text.toUpperCase(), capitalised];
+  return sql`needles_of(${textArray(spellingsOf(text))}, ${textArray(cases.flatMap(spellingsOf))})`;
+}
+
+export function textArray(texts: string[] | undefined): SQL {
+  return texts ? sql`array(select json_array_elements_text(${JSON.stringify(texts)}::json))` : sql`null::text[]`;
 }

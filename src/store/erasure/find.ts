@@ -3,7 +3,7 @@ import { bigint, jsonb, text, timestamp, uuid } from "drizzle-orm/pg-core";
 import { UserError } from "../../errors.js";
 import type { Database, Transaction } from "../connection/database.js";
 import { AS_NUMBER, decilog, failureRows, requestRows, ZONED } from "../schema/tables.js";
-import { type ErasureFilter, matches, partErasedBy } from "./filter.js";
+import { type ErasureFilter, matches, needlesOf, partErasedBy } from "./filter.js";
 
 export type Counts = { calls: number; decisions: number };
 /** A call, or with `containing` a decision. */
@@ -38,7 +38,7 @@ function search<T>(database: Database, query: (tx: Transaction) => Promise<T>): 
 async function decisionsMatching(database: Database, filter: ErasureFilter): Promise<SQL | undefined> {
   if (filter.containing === undefined) return matches(decisions, filter);
   const [found] = await search(database, (tx) =>
-    tx.execute<{ ids: string }>(sql`select series_holding(${filter.containing})::text as ids`),
+    tx.execute<{ ids: string }>(sql`select series_holding(${needlesOf(filter)})::text as ids`),
   );
   return and(sql`${decisions.series_id} = any (${found?.ids}::bigint[])`, matches(decisions, filter));
 }

@@ -118,3 +118,12 @@ begin
   if decision_ids is not null then perform relabel(decision_ids, array_remove(external_refs, null)); end if;
 end $$;
 comment on function purge_outcomes is 'Takes from these stored outcomes, named by project and outcome_id, what erasures have taken of them.';
+
+create or replace function purge_labels_holding(needles text[]) returns void
+return purge_outcomes((
+  select json_agg(o) from (
+    select project, outcome_id from outcomes
+    where label in (select label from (select distinct label from outcomes offset 0) l where holds_any(label #>> '{}', needles))
+  ) o
+));
+comment on function purge_labels_holding is 'Purges the outcomes whose label holds one of these needles.';

@@ -29,7 +29,19 @@ begin
     select distinct tablename from pg_stats
     where schemaname = 'decilog' and is_users_text(attname) and (most_common_vals is not null or histogram_bounds is not null)
   loop
-    execute format('analyze %I', sampled);
+    -- ANALYZE leaves the sample of an empty table as it is, so the tables that users may build on get a blank row.
+    if sampled = 'questions' and not exists (select from questions) then
+      insert into questions (question_id, type, definition) values ('', '', '{}');
+      analyze questions;
+      delete from questions where question_id = '';
+    elsif sampled = 'outcomes' and not exists (select from outcomes) then
+      insert into outcomes (project, outcome_id, external_ref, question, label, observed_at, content_hash)
+      values ('', '', '', '', 'null', now(), '');
+      analyze outcomes;
+      delete from outcomes where (project, outcome_id) = ('', '');
+    else
+      execute format('analyze %I', sampled);
+    end if;
   end loop;
 end $$;
 comment on function resample_text is 'Replaces the samples that migration 0012 could not remove, because a user''s view held their column.';

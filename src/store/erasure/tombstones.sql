@@ -1,36 +1,5 @@
 -- What an erasure leaves behind: a tombstone with the hashes of its conditions, and the ids of what it erased.
 
--- A tombstone has no text to search for, so each place where that text could start is hashed.
-create or replace function erased_wordings_in(content text, since timestamptz) returns bytea[]
-language plpgsql stable strict set search_path = decilog as $$
-declare
-  bytes bytea := convert_to(content, 'UTF8');
-begin
-  return array(
-    with shapes as materialized (
-      select distinct wording_first_byte, wording_bytes from erasures where wording_hash is not null and before > since
-    )
-    select distinct sha256(substr(bytes, place + 1, wording_bytes))
-    from generate_series(0, length(bytes) - 1) place join shapes on wording_first_byte = get_byte(bytes, place)
-    intersect
-    select wording_hash from erasures where wording_hash is not null and before > since
-  );
-end $$;
-comment on function erased_wordings_in is 'The hashes of the erased texts that a text holds, of the tombstones that reach past a moment.';
-
-create or replace function wording_text(definition jsonb) returns text immutable parallel safe
-return case when definition ? 'hidden' then '' else array_to_string(array(
-  select part #>> '{}' from jsonb_path_query(definition - 'schema' - 'type',
-    'strict $.** ? (@.type() == "string" || @.type() == "number")') part
-  union all
-  -- The keys of these objects are the caller's, and those above them are the format's.
-  select key #>> '{}'
-  from unnest('{$.instructions, $.noul.*, $.options[*].*, $.levels[*].*}'::jsonpath[]) path,
-    jsonb_path_query(definition, path) callers,
-    jsonb_path_query(callers, 'strict $.** ? (@.type() == "object").keyvalue().key') key
-), chr(31)) end;
-comment on function wording_text is 'All that a caller wrote in a question, as one text to search.';
-
 create or replace function tag_hash(key text, value text) returns bytea stable parallel safe
 return text_hash(key || '=' || value);
 comment on function tag_hash is 'How a tombstone names a tag.';
@@ -61,15 +30,27 @@ begin atomic
 end;
 comment on function tombstones_reaching is 'The tombstones whose every condition a call meets, and the part of it that each erases.';
 
-create or replace function drop_superseded_tombstones(newest uuid) returns void
-begin atomic
-  delete from erasures older using erasures newer
-  where newer.erasure_id = newest and older.erasure_id <> newest
-    and older.subject_hash = newer.subject_hash and older.before <= newer.before
-    and (older.project_hash, older.reference_hash, older.tag_hash, older.wording_hash, older.kept_tags)
-      is not distinct from (newer.project_hash, newer.reference_hash, newer.tag_hash, newer.wording_hash, newer.kept_tags);
-end;
-comment on function drop_superseded_tombstones is 'An erasure that is run every night leaves one tombstone, not one a night.';
+-- An erasure that is run every night replaces its tombstones of the night before.
+create or replace function leave_tombstones(
+  project text, external_refs text[], tag_key text, tag_values text[], needles text[], until timestamptz, kept jsonb
+) returns void language plpgsql set search_path = decilog as $$
+begin
+  perform lock_records(exclusive => true);
+  with newer as (
+    insert into erasures (erased_at, before, project_hash, reference_hash, tag_hash, wording_hash, wording_bytes,
+      wording_first_byte, kept_tags)
+    select moment, least(until, moment), text_hash(project), text_hash(external_ref), tag_hash(tag_key, tag_value),
+      sha256(bytes), length(bytes), get_byte(bytes, 0), kept
+    from clock_timestamp() moment, unnest(coalesce(external_refs, '{null}')) external_ref,
+      unnest(coalesce(tag_values, '{null}')) tag_value, unnest(coalesce(needles, '{null}')) needle, convert_to(needle, 'UTF8') bytes
+    returning subject_hash, before, project_hash, reference_hash, tag_hash, wording_hash
+  )
+  delete from erasures older using newer
+  where older.subject_hash = newer.subject_hash and older.before <= newer.before and older.kept_tags = kept
+    and (older.project_hash, older.reference_hash, older.tag_hash, older.wording_hash)
+      is not distinct from (newer.project_hash, newer.reference_hash, newer.tag_hash, newer.wording_hash);
+end $$;
+comment on function leave_tombstones is 'Notes an erasure, once for each way to spell its conditions. A null is no condition.';
 
 create or replace function tags_to_keep(project text, tags jsonb, kept_tags jsonb, condition_hash bytea) returns text[]
 stable parallel safe

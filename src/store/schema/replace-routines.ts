@@ -34,11 +34,15 @@ export async function clearRoutines(tx: Transaction, names: string[]): Promise<K
       string_agg(format('null::%s as %I', format_type(atttypid, atttypmod), attname), ', ' order by attnum)) as statement
     from pg_class c join pg_attribute on attrelid = c.oid
     where relnamespace = 'decilog'::regnamespace and relkind = 'v' and relname in ${named} group by relname`);
-  await runEach(tx, views);
+  // Replacing a view resets options such as security_invoker.
   const grants = await tx.execute<Statement>(sql`
     select proname as name, format('revoke all on routine %I from public; grant execute on routine %1$I to %s', proname,
       string_agg(case grantee when 0 then 'public' else grantee::regrole::text end, ', ')) as statement
-    from pg_proc, aclexplode(proacl) where oid in ${ours} group by proname`);
+    from pg_proc, aclexplode(proacl) where oid in ${ours} group by proname
+    union all
+    select relname, format('alter view %I set (%s)', relname, array_to_string(reloptions, ', ')) from pg_class
+    where relnamespace = 'decilog'::regnamespace and relkind = 'v' and relname in ${named} and reloptions is not null`);
+  await runEach(tx, views);
   const inUse = sql`exists (select from pg_depend
     where refclassid = 'pg_proc'::regclass and refobjid = p.oid and not (classid = 'pg_proc'::regclass and objid in ${ours}))`;
   const functions = await describeFunctions(tx, sql`oid in ${ours} and ${inUse}`);
