@@ -1,5 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { Rule } from "../../src/gate/rule.js";
 import { useProxy } from "../proxy/harness.js";
 import { answering, bodyOf, call, rawClient } from "../support/wire.js";
 
@@ -120,23 +121,24 @@ describe("the action", () => {
   });
 });
 
-test("audits the set share of automatic answers, and none of the others", async () => {
-  const actions = [];
-  for (let turn = 0; turn < 400; turn++) {
-    const reply = await post({ ...exchange({ audited: noul(0.9) }), format: "systemone" });
-    actions.push(reply.actions.audited);
-  }
-  const audits = actions.filter((action) => action === "audit").length;
-  // Six standard deviations either side of 100.
-  expect(Math.abs(audits - 100)).toBeLessThan(52);
-  expect(actions.filter((action) => action === "auto")).toHaveLength(400 - audits);
-  expect(await rig.proxy.metric("gate_actions_total", { project: "shop", question: "audited", action: "audit" })).toBe(
-    audits,
-  );
+test("the set share of automatic answers is audited", () => {
+  const rule = new Rule("audited", GATES.audited);
+  const actions = Array.from({ length: 4000 }, (_, turn) => {
+    const request_id = `019cb6a0-0000-7000-8000-${turn.toString(16).padStart(8, "0")}0000`;
+    return rule.actionFor({ request_id, model_served: MODEL }, {}, [0, "q_1", "audited", "noul", [0.9], 0, 0.9]);
+  });
+  expect(new Set(actions)).toEqual(new Set(["auto", "audit"]));
+  expect(Math.abs(actions.filter((action) => action === "audit").length - 1000)).toBeLessThan(80);
+});
 
+test("only an automatic answer is audited, and it is counted and stored with its threshold", async () => {
+  const count = () =>
+    rig.proxy.metric("gate_actions_total", { project: "shop", question: "approve_only", action: "audit" });
+  const before = (await count()) ?? 0;
   expect((await ask({ approve_only: noul(0.2) })).header).toBe("approve_only=review");
   const { header, record } = await ask({ approve_only: noul(0.05) });
   expect([header, record.audits]).toEqual(["approve_only=audit", [[0, 0.9, null, "approve_only"]]]);
+  expect(await count()).toBe(before + 1);
 });
 
 async function post(body) {

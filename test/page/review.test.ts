@@ -148,7 +148,7 @@ describe("review", () => {
     const { open, answer } = reviewer(before.link("Review toward this goal"));
     let page = await open();
     expect(page.text).toMatch(/0 labels · about \d+ to go/);
-    for (let labels = 0; labels < 100 && !page.text.includes("use the threshold"); labels++)
+    for (let labels = 0; labels < calls.length && !page.text.includes("use the threshold"); labels++)
       page = await answer({ decision: page.item, label: calls.findIndex(({ id }) => id() === page.item) % 2 ? 0 : 1 });
     expect(page.text).toContain("use the threshold");
     const after = await site.open("/questions/spam?max_error=20%25");

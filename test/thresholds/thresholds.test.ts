@@ -190,9 +190,10 @@ describe("recommendations", () => {
     });
     await expect(world.recommend({ max_error: { fraud: 0.1 } })).rejects.toThrow('"fraud" is not an answer');
 
-    const [{ points }] = await db.transaction((tx) => thresholdCurve(tx, { question: "fraud" }));
+    const points = await db.transaction((tx) => thresholdCurve(tx, { question: "fraud" }));
     expect(points.find(({ threshold }) => threshold === 0.9)).toMatchObject({
       automated_share: 0.9,
+      cells: expect.arrayContaining([{ answer: "false", outcome: "true", share: expect.closeTo(18 / 3000, 9) }]),
       rule: ["act on true when noul ≥ 0.9", "act on false when noul ≤ 0.1", expect.any(String)],
       classes: [{ class: "false" }, { class: "true", ...fate(0, 70, 20, 90) }],
     });

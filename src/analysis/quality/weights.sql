@@ -52,16 +52,17 @@ begin atomic
     select section, bin, answer_index, label_index, sum(labels) as labels, sum(labels * weight) as weight,
       sum(labels * stated) / sum(labels) as stated
     from label_cells(question, since, until, projects, model) where has_estimate and label_index is not null group by 1, 2, 3, 4
+  ), sections as materialized (
+    select distinct section, project, question_name, question_id, type, model_served from question_parts(question, projects, model)
   ), names as materialized (
-    select section, index, answer_name(type, definitions, index) as name
+    select section, index, coalesce(shared_answer(question_id, type, index), 'option #' || index) as name
     from (select section, answer_index from cells union select section, label_index from cells) used (section, index)
-    join section_definitions(question, projects, model) using (section)
+    join sections using (section)
   )
   select project, question_id, model_served, bin_floor(bin), answer_index, a.name, label_index, o.name, labels, weight, stated,
     question_name, c.section
   from cells c
-  join (select distinct section, project, question_name, question_id, model_served from question_parts(question, projects, model)) s
-    using (section)
+  join sections using (section)
   join names a on (a.section, a.index) = (c.section, c.answer_index)
   join names o on (o.section, o.index) = (c.section, c.label_index);
 end;

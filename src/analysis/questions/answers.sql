@@ -15,7 +15,8 @@ begin atomic
     ) t
     cross join bins(answers)
   ), texts as materialized (
-    select question_id, bin, shared_answer(question_id, type, bin) as answer from counts group by question_id, type, bin
+    select question_id, bin, case when bin < last_answer_bin() then shared_answer(question_id, type, bin) end as answer
+    from counts group by question_id, type, bin
   )
   select ts, project, question_id, model_served, bin, answer, count, count / answered::float8, question_name, section
   from counts join texts using (question_id, bin)

@@ -16,7 +16,7 @@ end $$;
 comment on function example_wordings is 'The wording with an id, or the newest wordings under a pooled id.';
 
 create or replace function shared_answer(question_id text, type text, answer_index integer) returns text stable
-return case when type <> 'choice' then answer_text(type, null, answer_index) when answer_index < last_answer_bin() then (
+return case when type <> 'choice' then answer_text(type, null, answer_index) else (
   select min(answer) from example_wordings(question_id, 20), answer_text(type, definition, answer_index) answer
   having min(answer) = max(answer) and count(answer) = count(*)
 ) end;

@@ -11,8 +11,7 @@ begin
   insert into draws (
     decision_id, ts, series_id, probability, answer_index, is_audit, scope, own_threshold, all_threshold, asked_at
   )
-  select decision_id, ts, series_id, probability, answer_index, true, coalesce(gate, question_name, question_id),
-    own_threshold, all_threshold, ts
+  select decision_id, ts, series_id, probability, answer_index, true, gate, own_threshold, all_threshold, ts
   from audited join decisions_by_id(array(select decision_id from audited)) using (decision_id)
   where delivered and not refusal
   order by decision_id

@@ -33,12 +33,13 @@ begin
 end $$;
 comment on function watch_errors is 'Whether labels, oldest first, end with an error rate above the limit, and from which label on.';
 
-create or replace function setting_for(setting jsonb, wording text, answer_index integer, out answer text, out value float8) stable
+create or replace function setting_for(setting jsonb, wording text, type text, answer_index integer, out answer text, out value float8)
+stable
 begin atomic
   select null, setting::float8 where jsonb_typeof(setting) = 'number'
   union all
-  select key, value::float8 from jsonb_each(case when jsonb_typeof(setting) = 'object' then setting end), questions q
-  where q.question_id = wording and answer_named(q.type, array[q.definition], key) = answer_index;
+  select key, value::float8 from jsonb_each(case when jsonb_typeof(setting) = 'object' then setting end)
+  where answer_position(wording, type, key) = answer_index;
 end;
 comment on function setting_for is 'What a gate''s threshold or max_error is for one answer. Null if it does not name that answer.';
 
@@ -73,14 +74,14 @@ begin atomic
     union all
     select decision_id, 0 from labelled_audits(project, question, model, now() - interval '90 days')
   ), latest as materialized (
-    select decision_id, l.ts, floor, probability, answer_index, correct, s.question_id as wording
+    select decision_id, l.ts, floor, probability, answer_index, correct, s.question_id as wording, type
     from (select decision_id, min(floor) as floor from heard group by 1 order by 1 desc limit 20000) h
     join labels l using (decision_id) join series s using (series_id)
     where s.question_id = coalesce(gate_alarm.question_id, s.question_id)
   ), settings as materialized (
     select wording, answer_index, least_sure.value as least_sure, watched.answer, watched.value as most_errors
-    from (select distinct wording, answer_index from latest) given,
-      setting_for(threshold, wording, answer_index) least_sure, setting_for(max_error, wording, answer_index) watched
+    from (select distinct wording, type, answer_index from latest) given,
+      setting_for(threshold, wording, type, answer_index) least_sure, setting_for(max_error, wording, type, answer_index) watched
     where watched.value is not null
   ), runs as (
     select answer, most_errors, array_agg(not correct order by decision_id) as wrong, array_agg(ts order by decision_id) as moments

@@ -3,7 +3,7 @@ import type { Transaction } from "../../store/connection/database.js";
 import type { OfQuestion } from "../scope.js";
 import { statistic } from "../statistics.js";
 import type { Advice } from "./advice.js";
-import { bySection, sectionOf, sectionsIn } from "./by-section.js";
+import { bySection, sectionOf } from "./by-section.js";
 import { findAnswers } from "./named-answers.js";
 import type { Verdict } from "./statistics.js";
 import { verdictInWords } from "./words.js";
@@ -15,7 +15,8 @@ export async function adviseByLimit(tx: Transaction, scope: OfQuestion, limits: 
   if (typeof limits !== "number") await findAnswers(tx, scope, Object.keys(limits));
   const rows = await statistic(tx, "best_thresholds", { ...scope, limits });
   const rowsOf = bySection(rows);
-  return sectionsIn(rows).map((first) => {
+  const firstOfEach = rows.filter((row) => rowsOf(row)[0] === row);
+  return firstOfEach.map((first) => {
     const answers = rowsOf(first);
     const choices = answers.filter((row) => row.verdict === "found");
     return {

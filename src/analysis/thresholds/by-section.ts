@@ -14,9 +14,3 @@ export function bySection<Row extends { section: string }>(rows: Row[]): (of: { 
 export function sectionOf({ section, project, question_name, question_id, model_served }: Section): Section {
   return { section, project, question_name, question_id, model_served };
 }
-
-/** The first row of each section. */
-export function sectionsIn<Row extends Section>(rows: Row[]): Row[] {
-  const rowsOf = bySection(rows);
-  return rows.filter((row) => rowsOf(row)[0] === row);
-}

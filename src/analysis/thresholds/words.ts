@@ -35,12 +35,18 @@ function noulRule(answer: string, least: number): string {
 export const NEEDS_SAMPLE = "There are no random labels yet, and other labels cannot show an error rate.";
 
 export function verdictInWords(best: StatisticRow<"best_thresholds">): string {
-  const { answer, max_error, threshold, automated_share, more_labels, gaps } = best;
+  const { answer, max_error, threshold, automated_share, more_labels, gaps, next_threshold, next_share, next_labels } =
+    best;
   const goal = `an error rate of at most ${inPercent(max_error)}${answer === null ? "" : ` on the answer "${answer}"`}`;
   const choice = `${threshold}, which automates ${inPercent(automated_share ?? 0)} of the decisions`;
   switch (best.verdict) {
-    case "found":
-      return `For ${goal}, use the threshold ${choice}.`;
+    case "found": {
+      const lower =
+        next_labels === null
+          ? ""
+          : ` With about ${labels(next_labels, "more ")}, ${next_threshold} may be proven, which automates ${inPercent(next_share ?? 0)}.`;
+      return `For ${goal}, use the threshold ${choice}.${lower}`;
+    }
     case "needs_sample":
       return more_labels ? `Showing ${goal} needs a sample of about ${labels(more_labels, "random ")}.` : NEEDS_SAMPLE;
     case "limit_too_loose":
@@ -55,7 +61,7 @@ export function verdictInWords(best: StatisticRow<"best_thresholds">): string {
       if (more_labels === null) return `No decision can yet show ${goal}.`;
       const amount =
         more_labels > 100_000 ? `over ${labels(100_000, "more ")}` : `about ${labels(more_labels, "more ")}`;
-      const needs = `${goal} needs ${amount}. The threshold would be ${choice}.`;
+      const needs = `${goal} needs ${amount}. The first threshold to prove is ${choice}.`;
       if (gaps === 0) return `Showing ${needs}`;
       return (
         `The sample lacks ${labels(gaps)}, and each counts as an error until it is given. ` +

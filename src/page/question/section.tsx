@@ -37,7 +37,7 @@ export async function sectionFigures(
     rows.filter((row) => row.section === quality.section);
   const hasLabels = quality.random_labels > 0;
   const [goal, problem] = orProblem(() => goalIn(request, question));
-  const [mix, histogram, [recommendation], reliability, confusion, classes, [curve], sample] = await Promise.all([
+  const [mix, histogram, [recommendation], reliability, confusion, classes, curve] = await Promise.all([
     readStatistic(database, "answer_mix", { ...scope, step: period.step }).then(own),
     readStatistic(database, "probability_histogram", scope).then(own),
     goal ? read(database, (tx) => recommend(tx, scope, goal)).then(own) : [],
@@ -45,7 +45,6 @@ export async function sectionFigures(
     hasLabels ? readStatistic(database, "confusion", scope).then(own) : [],
     hasLabels ? readStatistic(database, "class_quality", scope).then(own) : [],
     hasLabels ? read(database, (tx) => thresholdCurve(tx, scope)).then(own) : [],
-    hasLabels ? readStatistic(database, "weighted_labels", scope).then(own) : [],
   ]);
   const named = (answer: string): string => answerName(wording, answer);
   const review = (changes = {}): string =>
@@ -62,19 +61,13 @@ export async function sectionFigures(
         named={named}
         review={review}
       />
-      {curve && (
-        <ThresholdSlider
-          request={request}
-          points={curve.points}
-          sample={sample}
-          recommended={recommendation?.threshold}
-          named={named}
-        />
+      {curve.length > 0 && (
+        <ThresholdSlider request={request} points={curve} recommended={recommendation?.threshold} named={named} />
       )}
-      {curve && (
+      {curve.length > 0 && (
         <div class="columns two">
           {reliability.length > 0 && <Reliability bins={reliability} />}
-          <Thresholds rows={curve.points} links={request.links} />
+          <Thresholds rows={curve} links={request.links} />
         </div>
       )}
       {confusion.length > 0 && <Confusion cells={confusion} classes={classes} named={named} />}

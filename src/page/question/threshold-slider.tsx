@@ -1,5 +1,4 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { WeightedLabel } from "../../analysis/thresholds/class-outcomes.js";
 import type { CurvePoint } from "../../analysis/thresholds/curve.js";
 import type { ByAnswer } from "../../config/types.js";
 import { counted, probability, share } from "../browser/format.js";
@@ -7,7 +6,6 @@ import { probabilityIn } from "../parameters.js";
 import { Matrix } from "../parts/matrix.js";
 import { numberColumn } from "../parts/table.js";
 import { Card } from "../parts/widgets.js";
-import { sum } from "../sums.js";
 import type { PageRequest } from "../view.js";
 import { RuleAndClasses } from "./class-outcomes.js";
 
@@ -17,13 +15,12 @@ interface Props {
   request: PageRequest;
   /** Ascending. */
   points: CurvePoint[];
-  sample: WeightedLabel[];
   recommended: ByAnswer | null | undefined;
   named(answer: string): string;
 }
 
 /** Every step is on the page, so that the slider needs no request. */
-export function ThresholdSlider({ request, points, sample, recommended, named }: Props): JSX.Element {
+export function ThresholdSlider({ request, points, recommended, named }: Props): JSX.Element {
   const wanted =
     probabilityIn(request.query, "threshold") ?? (typeof recommended === "number" ? recommended : USUAL_THRESHOLD);
   const start = points.find(({ threshold }) => threshold >= wanted) ?? points.at(-1);
@@ -43,17 +40,15 @@ export function ThresholdSlider({ request, points, sample, recommended, named }:
       </label>
       {points.map((point) => (
         <div data-threshold={probability(point.threshold)} hidden={point !== start}>
-          <AtThreshold point={point} sample={sample} named={named} />
+          <AtThreshold point={point} named={named} />
         </div>
       ))}
     </Card>
   );
 }
 
-function AtThreshold({ point, sample, named }: { point: CurvePoint } & Pick<Props, "sample" | "named">): JSX.Element {
-  const { automated_share, labelled, error_rate, rule, classes } = point;
-  const total = sum(sample, ({ weight }) => weight);
-  const confusion = sample.filter(({ low }) => low >= point.threshold);
+function AtThreshold({ point, named }: { point: CurvePoint } & Pick<Props, "named">): JSX.Element {
+  const { automated_share, labelled, error_rate, rule, classes, cells } = point;
   const threshold = probability(point.threshold);
   const byName = new Map(classes.map((row) => [named(row.class), row]));
   return (
@@ -72,16 +67,16 @@ function AtThreshold({ point, sample, named }: { point: CurvePoint } & Pick<Prop
         <div class="stack top">
           <RuleAndClasses label={`True classes at ${threshold}`} rule={rule} classes={classes} named={named} />
         </div>
-        {confusion.length > 0 && (
+        {cells.length > 0 && (
           <div class="stack top">
             <p class="note">The automatic answers, as shares of all decisions. Columns are the model's answers.</p>
             <Matrix
               label={`Confusion matrix at ${threshold}`}
               corner="True class"
-              cells={confusion.map((cell) => ({
+              cells={cells.map((cell) => ({
                 row: named(cell.outcome),
                 column: named(cell.answer),
-                amount: cell.weight / total,
+                amount: cell.share,
               }))}
               format={share}
               after={[
