@@ -19,6 +19,7 @@ const MAY_IMPORT = {
   metrics: ["formats", "record", "spool", "config", "proxy", "capture", "store", "analysis"],
   gate: ["formats", "record", "config", "capture", "store", "analysis", "metrics"],
   shadow: ["formats", "pricing", "record", "config", "proxy", "capture", "store", "analysis", "metrics"],
+  import: ["formats", "record", "config", "capture", "store"],
   move: ["store", "analysis", "shadow"],
   api: ["formats", "record", "config", "access", "capture", "store", "analysis"],
   page: ["formats", "record", "config", "access", "store", "analysis", "api"],

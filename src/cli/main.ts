@@ -20,7 +20,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   reprice: async () => (await import("./reprice.js")).repriceCommand(),
   delete: async () => (await import("./delete.js")).deleteCommand(),
   export: async () => (await import("./export.js")).exportCommand(),
-  import: async () => (await import("./import/command.js")).importCommand(),
+  import: async () => (await import("./import.js")).importCommand(),
   outcomes: async () => (await import("./outcomes/command.js")).outcomesCommand(),
   mock: async () => (await import("./mock.js")).mockCommand(),
   demo: async () => (await import("./demo.js")).demoCommand(),

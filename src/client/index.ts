@@ -1,4 +1,5 @@
 import { messageOf } from "../errors.js";
+import { idText } from "../formats/json.js";
 import { decisionId, MAX_QUESTIONS, mintRequestId } from "../record/ids.js";
 import { asAction } from "./actions.js";
 import { type Actions, Endpoint } from "./post.js";
@@ -55,8 +56,9 @@ export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDro
   });
 
   /** Snapshots the request now, and gives the function that queues it with its response. */
-  function begin({ format = "systemone", ts, request_id = mintRequestId(timeOf(ts)), ...asked }: Asked): Finish {
-    const head = snapshot({ format, request_id, ...withTextReference(asked) });
+  function begin({ format = "systemone", ts, ...asked }: Asked): Finish {
+    const request_id = asked.request_id ?? mintRequestId(timeOf(ts));
+    const head = snapshot({ ...asked, format, request_id, external_ref: idText(asked.external_ref) });
     const questionCount = countAsked(JSON.parse(head).request);
     return (answered) => {
       const tail = snapshot({ ...answered, response: answered.response ?? null });
@@ -108,7 +110,8 @@ export function createClient({ url, key, maxQueueBytes = 64 * 1024 * 1024, onDro
       guarded("outcome", () => {
         // The time tells a label that was changed and changed back from a repeat; an id of the app's own does too.
         const observed_at = outcome.observed_at ?? (outcome.outcome_id === undefined ? stamp() : undefined);
-        outcomes.add({ json: snapshot({ ...withTextReference(outcome), observed_at }) });
+        const external_ref = "external_ref" in outcome ? idText(outcome.external_ref) : undefined;
+        outcomes.add({ json: snapshot({ ...outcome, external_ref, observed_at }) });
       });
     },
 
@@ -146,12 +149,6 @@ function within<T>(timeoutMs: number, result: Promise<T>): Promise<T | undefined
     const timer = setTimeout(resolve, Math.min(timeoutMs, 2 ** 31 - 1), undefined);
     void result.then(resolve).then(() => clearTimeout(timer));
   });
-}
-
-/** An order number is often a number, and decilog would turn the whole record down for it. */
-function withTextReference(record: object): object {
-  const isNumber = "external_ref" in record && Number.isSafeInteger(record.external_ref);
-  return isNumber ? { ...record, external_ref: String(record.external_ref) } : record;
 }
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {

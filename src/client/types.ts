@@ -1,4 +1,5 @@
-import type { FormatName } from "../formats/index.js";
+import type * as z from "zod";
+import type { exchangeSchema } from "../record/exchange.js";
 import type { Action } from "../record/types.js";
 
 type HeaderValues = { get(name: string): unknown } | Record<string, unknown>;
@@ -25,24 +26,18 @@ export interface Drop {
   message: string;
 }
 
+type PostedExchange = z.input<typeof exchangeSchema>;
+
 /** The body of `POST /v1/exchanges`. */
-export interface Exchange {
+export interface Exchange extends Omit<PostedExchange, "format" | "request" | "response" | "ts"> {
   /** Default: `systemone`. */
-  format?: FormatName;
+  format?: PostedExchange["format"];
   /** An object, or its JSON text. */
   request: object | string;
   /** For systemone, this may be the bare answers object. */
   response: object | string;
-  /** `<repository>@<revision>`. Required with bare answers. */
-  model?: string;
   /** When the call was made, if not now. */
   ts?: Date | string;
-  /** The configured upstream that answered, whose prices then apply. */
-  upstream?: string;
-  latency_ms?: number;
-  tags?: Record<string, string>;
-  external_ref?: string;
-  request_id?: string;
 }
 
 export interface Ids {

@@ -22,6 +22,11 @@ export function textOf(value: Json | undefined): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
+/** An app's own id is often a number. The API takes only text, so the client and the importers send it as that. */
+export function idText<T>(id: T): T | string {
+  return Number.isSafeInteger(id) ? String(id) : id;
+}
+
 export function isFilled(value: Json | undefined): boolean {
   return typeof value === "object" && value !== null ? Object.keys(value).length > 0 : Boolean(value);
 }

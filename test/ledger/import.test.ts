@@ -124,15 +124,21 @@ test("each bad line is named, and the others are stored", async () => {
   ]);
 });
 
-test.each([
-  ["\n\n", /the file is empty/],
-  [JSON.stringify([exchange("array")]), /jq -c '\.\[\]'/],
-  [Buffer.from(`\ufeff${linesOf(exchange("wide"))}`, "utf16le"), /not UTF-8/],
-])("a file that is no JSON Lines gets one message (%#)", async (input, message) => {
-  expect(await importing(input)).toMatchObject({
-    code: 1,
-    stderr: expect.stringMatching(`^decilog: .*${message.source}.*\n$`),
-  });
+test("a log that opens with other text loses none of its exchanges", async () => {
+  const { stdout, stderr } = await importing(linesOf("[INFO] started", "{", "\0\0", exchange("after-banner")));
+  expect(stdout).toBe("1 stored, 0 duplicates, 3 rejected\n");
+  expect(stderr).toMatch(/^line 1: .*JSON object\nline 2: .*jq -c.*\nline 3: .*not UTF-8.*\n$/);
+});
+
+test("a file that is no JSON Lines gets one message", async () => {
+  const many = Array(200).fill(exchange("other"));
+  const inputs = ["\n\n", JSON.stringify(many, null, 2), Buffer.from(`\ufeff${linesOf(...many)}`, "utf16le")];
+  expect(await Promise.all(inputs.map((input) => importing(input)))).toMatchObject(
+    [/the file is empty/, /jq -c '\.\[\]'/, /not UTF-8/].map((message) => ({
+      code: 1,
+      stderr: expect.stringMatching(`^decilog: .*${message.source}.*\n$`),
+    })),
+  );
 });
 
 test("calls that retention will remove are counted", async () => {

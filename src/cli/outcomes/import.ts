@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { labelledQuestions, recordedSpellings } from "../../analysis/outcomes/labelled-questions.js";
 import { type StoreOptions, storeOutcomes } from "../../analysis/outcomes/store-outcomes.js";
+import { idText } from "../../formats/json.js";
 import type { QuestionType } from "../../formats/types.js";
 import type { Database } from "../../store/connection/database.js";
 import { type DateOptions, dateReader } from "../dates.js";
@@ -67,8 +68,8 @@ function tidied(fields: Fields, readDate: (text: string) => string): Fields {
   // Two names may share a wording, so the name says more than the id.
   const question = [fields.question, fields.question_name, fields.question_id].find(isGiven);
   const outcome = {
-    ...(decision_id ? { decision_id } : { external_ref: idFrom(external_ref), question }),
-    outcome_id: idFrom(outcome_id),
+    ...(decision_id ? { decision_id } : { external_ref: idText(external_ref), question }),
+    outcome_id: idText(outcome_id),
     source: composed(source),
     observed_at: typeof observed_at === "string" && observed_at !== "" ? readDate(observed_at.trim()) : observed_at,
   };
@@ -76,11 +77,6 @@ function tidied(fields: Fields, readDate: (text: string) => string): Fields {
   const garbled = present.find(([, value]) => typeof value === "string" && value.includes("\uFFFD"));
   if (garbled) throw new RangeError(`${garbled[0]} is not UTF-8 text; save the file as UTF-8`);
   return Object.fromEntries(present);
-}
-
-/** An order or row number comes out of most tools as a JSON number. */
-function idFrom(value: unknown): unknown {
-  return Number.isSafeInteger(value) ? String(value) : value;
 }
 
 /** A table turned into JSON has "" for its empty cells. */

@@ -1,28 +1,32 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { sql } from "drizzle-orm";
-import { readWhole } from "../../capture/reading/whole.js";
-import { DEFAULT_MAX_BODY_BYTES } from "../../config/resolve.js";
-import type { Config, Project } from "../../config/types.js";
-import { UserError } from "../../errors.js";
-import { REJECTIONS } from "../../formats/format.js";
-import { exchangeRecord } from "../../record/exchange-record.js";
-import { millisecondOf } from "../../record/ids.js";
-import { stateKeyFor } from "../../record/state-hash.js";
-import type { CallRecord } from "../../record/types.js";
-import { fingerprintOf, loadSecret } from "../../service/secret.js";
-import type { Database } from "../../store/connection/database.js";
-import { allowErasedIdsAgain } from "../../store/erasure/erased-ids.js";
-import { writeBatch } from "../../store/ingest/write-batch.js";
-import { isDatabasesSecret } from "../../store/secret-check.js";
-import { type DateOptions, dateReader } from "../dates.js";
+import { readWhole } from "../capture/reading/whole.js";
+import { DEFAULT_MAX_BODY_BYTES } from "../config/resolve.js";
+import type { Config, Project } from "../config/types.js";
+import { UserError } from "../errors.js";
+import { REJECTIONS } from "../formats/format.js";
+import { exchangeRecord } from "../record/exchange-record.js";
+import { millisecondOf } from "../record/ids.js";
+import { stateKeyFor } from "../record/state-hash.js";
+import type { CallRecord } from "../record/types.js";
+import type { Database } from "../store/connection/database.js";
+import { allowErasedIdsAgain } from "../store/erasure/erased-ids.js";
+import { writeBatch } from "../store/ingest/write-batch.js";
 import { byteLinesOf } from "./byte-lines.js";
-import { checkFirstLine, tidied } from "./line.js";
+import { type DateReader, parseLine, tidied } from "./line.js";
 import { LineIds } from "./line-ids.js";
 
 const BATCH_LINES = 2000;
 const BATCH_BYTES = 8 * 1024 * 1024;
+/** A log may open with other text. A file that is all other text gets one message, and not one for each line. */
+const MAX_LINES_BEFORE_JSON = 30;
 const DAY_MS = 86_400_000;
+
+interface ImportOptions {
+  project: Project;
+  readDate: DateReader;
+  /** Without it, the calls get no `state_hash`. */
+  secret: string | undefined;
+}
 
 export interface Progress {
   stored: number;
@@ -50,21 +54,21 @@ export async function* importExchanges(
   database: Database,
   config: Config,
   file: string,
-  options: DateOptions & { project: Project },
+  { project, readDate, secret }: ImportOptions,
 ): AsyncGenerator<Progress> {
-  const { project } = options;
   const maxBytes = project.maxBodyBytes ?? DEFAULT_MAX_BODY_BYTES;
-  const secret = await servingSecret(database, config);
   const stateKey = stateKeyFor(secret ?? "", project.name);
   const job = { kind: "exchange", stateKey, hidesWording: project.hidesWording, maxBytes } as const;
-  const readDate = dateReader(options);
   const ids = new LineIds(database, project.name);
   const keptSince = Date.now() - (config.retentionDays ?? Number.POSITIVE_INFINITY) * DAY_MS;
+  let hasJson = false;
 
   /** Throws a RangeError that says why the line is rejected. */
   async function add(batch: Batch, line: number, bytes: Buffer | undefined): Promise<void> {
     if (!bytes) throw new RangeError(`it is over ${maxBytes} bytes (projects.${project.name}.proxy_max_body_mb)`);
-    const { json, fields } = tidied(bytes, readDate);
+    const parsed = parseLine(bytes);
+    hasJson = true;
+    const { json, fields } = tidied(parsed, readDate);
     const exchange = await readWhole(job, Buffer.from(json));
     if ("unrecorded" in exchange) throw new RangeError(exchange.cause);
     const built = exchangeRecord(exchange, { project, upstreams: config.upstreams, arrivedAt: Date.now() });
@@ -86,12 +90,15 @@ export async function* importExchanges(
   let isEmpty = true;
   for await (const { number: line, bytes } of byteLinesOf(file, maxBytes)) {
     if (bytes && bytes.length < 1024 && bytes.toString().trim() === "") continue;
-    if (isEmpty && bytes) checkFirstLine(bytes);
     isEmpty = false;
     await add(batch, line, bytes).catch((error) => {
       if (!(error instanceof RangeError)) throw error;
       batch.messages.push({ line, message: error.message.slice(0, 400) });
     });
+    if (!hasJson && batch.lines === MAX_LINES_BEFORE_JSON) {
+      const [first] = batch.messages;
+      throw new UserError(`the file is not JSON Lines. Line ${first?.line}: ${first?.message}`);
+    }
     batch.bytes += bytes?.length ?? 0;
     if (++batch.lines < BATCH_LINES && batch.bytes < BATCH_BYTES) continue;
     yield await store(database, batch);
@@ -99,16 +106,6 @@ export async function* importExchanges(
   }
   if (isEmpty) throw new UserError("the file is empty");
   yield await store(database, batch);
-}
-
-/** The secret with which `serve` hashes states for this database. Under any other, equal states would not match. */
-async function servingSecret(database: Database, config: Config): Promise<string | undefined> {
-  const secret = config.secret || existsSync(join(config.dataDir, "secret")) ? await loadSecret(config) : undefined;
-  if (secret && (await isDatabasesSecret(database, fingerprintOf(secret)))) return secret;
-  console.error(
-    "The calls get no state_hash, since neither DECILOG_SECRET nor the data folder has this database's secret.",
-  );
-  return undefined;
 }
 
 async function store(database: Database, { calls, definitions, messages, lines }: Batch): Promise<Progress> {

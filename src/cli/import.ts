@@ -1,11 +1,16 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { Command } from "commander";
-import { dateOrderOption, timeZoneOption } from "../date-options.js";
-import type { DateOptions } from "../dates.js";
-import { projectOf } from "../outcomes/command.js";
-import { counted } from "../output/figures.js";
-import { terminalSafe } from "../output/text.js";
-import { withDatabase } from "../with-database.js";
-import type { Progress } from "./import.js";
+import type { Config } from "../config/types.js";
+import type { Progress } from "../import/import.js";
+import { fingerprintOf, loadSecret } from "../service/secret.js";
+import type { Database } from "../store/connection/database.js";
+import { dateOrderOption, timeZoneOption } from "./date-options.js";
+import { type DateOptions, dateReader } from "./dates.js";
+import { projectOf } from "./outcomes/command.js";
+import { counted } from "./output/figures.js";
+import { terminalSafe } from "./output/text.js";
+import { withDatabase } from "./with-database.js";
 
 const PROGRESS_INTERVAL_MS = 2000;
 
@@ -17,13 +22,25 @@ export function importCommand(): Command {
     .addOption(timeZoneOption())
     .addOption(dateOrderOption())
     .action(async (file: string, flags: DateOptions & { project?: string }, command: Command) => {
-      const { importExchanges } = await import("./import.js");
-      await withDatabase(command, (database, config) => {
+      const { importExchanges } = await import("../import/import.js");
+      await withDatabase(command, async (database, config) => {
         const name = projectOf(config, flags.project);
         const project = config.projects.get(name) ?? { name, prices: new Map() };
-        return follow(importExchanges(database, config, file, { ...flags, project }));
+        const secret = await servingSecret(database, config);
+        await follow(importExchanges(database, config, file, { project, readDate: dateReader(flags), secret }));
       });
     });
+}
+
+/** The secret with which `serve` hashes states for this database. Under any other, equal states would not match. */
+async function servingSecret(database: Database, config: Config): Promise<string | undefined> {
+  const { isDatabasesSecret } = await import("../store/secret-check.js");
+  const secret = config.secret || existsSync(join(config.dataDir, "secret")) ? await loadSecret(config) : undefined;
+  if (secret && (await isDatabasesSecret(database, fingerprintOf(secret)))) return secret;
+  console.error(
+    "The calls get no state_hash, since neither DECILOG_SECRET nor the data folder has this database's secret.",
+  );
+  return undefined;
 }
 
 async function follow(batches: AsyncIterable<Progress>): Promise<void> {

@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
 import { sql } from "drizzle-orm";
-import type { JsonObject } from "../../formats/json.js";
-import { canonicalJson } from "../../record/canonical/json.js";
-import type { Database } from "../../store/connection/database.js";
+
+import type { JsonObject } from "../formats/json.js";
+import { canonicalJson } from "../record/canonical/json.js";
+import type { Database } from "../store/connection/database.js";
 
 /** The id's first digit after its time and version: 0 to 7 in nearly every minted id, and this in an undated line's. */
 const UNDATED = "f";

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { messageOf, UserError } from "../../errors.js";
+import { messageOf, UserError } from "../errors.js";
 
 const LINE_FEED = 0x0a;
 
@@ -42,5 +42,5 @@ export async function* byteLinesOf(file: string, maxBytes: number): AsyncGenerat
 
 function open(file: string): Readable {
   if (file === "-") return process.stdin;
-  return file.endsWith(".gz") ? pipeline(createReadStream(file), createGunzip(), () => {}) : createReadStream(file);
+  return /\.gz$/i.test(file) ? pipeline(createReadStream(file), createGunzip(), () => {}) : createReadStream(file);
 }
