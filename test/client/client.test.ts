@@ -40,7 +40,7 @@ test("a sync function's own result comes back, with its ids at once", async () =
   expect(decide(request(), "order-7")).toBe(given);
   const { request_id, decision_ids } = client.idsOf(given);
   expect(decision_ids).toEqual([`${request_id.slice(0, 32)}0001`, `${request_id.slice(0, 32)}0002`]);
-  expect(await client.flush()).toBe(true);
+  expect(await client.flush(PATIENCE_MS)).toBe(true);
   expect(received).toMatchObject([
     {
       path: "/v1/exchanges",
@@ -69,7 +69,7 @@ test("an async method keeps its `this`, and its errors reach the caller unlogged
   };
   await expect(pipeline.decide(request(), true)).rejects.toBe(failure);
   expect(await pipeline.decide(request())).toBe(pipeline.given);
-  await client.flush();
+  await client.flush(PATIENCE_MS);
   expect(received.map((body) => body.request_id)).toEqual([client.idsOf(pipeline.given).request_id]);
 });
 
@@ -84,7 +84,7 @@ test("later changes to the request or the result do not reach the record, nor do
     { model },
   );
   decide({ ...request(), images: [Buffer.from("PNG")] }).a.noul = 0;
-  await client.flush();
+  await client.flush(PATIENCE_MS);
   expect(received[0].request).toEqual({ ...request(), images: ["data:application/octet-stream;base64,"] });
   expect(received[0].response).toEqual(answers());
 });
@@ -102,7 +102,7 @@ test("nothing throws into the app", async () => {
   expect(client.logExchange(undefined).decision_ids).toEqual([]);
   client.outcome(null);
   client.logExchange({ request: request(), response: answers(), model });
-  expect(await client.flush()).toBe(true);
+  expect(await client.flush(PATIENCE_MS)).toBe(true);
   expect(client.dropped).toBe(4);
 });
 
@@ -136,9 +136,9 @@ test("what decilog turns down is reported with its message and not sent again", 
   );
   const { client, drops } = clientOf(url);
   client.logExchange({ request: request(), response: answers() });
-  await client.flush();
+  await client.flush(PATIENCE_MS);
   for (const label of ["a", "b"]) client.outcome({ external_ref: "r", question: "q", label });
-  await client.flush();
+  await client.flush(PATIENCE_MS);
   expect(drops).toEqual([
     { kind: "exchange", reason: "rejected", count: 1, message: "HTTP 400: bad" },
     { kind: "outcome", reason: "rejected", count: 1, message: "no such option" },

@@ -7,8 +7,7 @@ import { Ollama } from "ollama";
 import OpenAI, { toFile } from "openai";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { startMock } from "../../src/mock/server.js";
-import { freePort } from "../support/cluster.js";
-import { startStack, withRef } from "./support.js";
+import { NOBODY, startStack, withBill, withRef } from "./support.js";
 
 // Only the URLs are set, so every cost here comes from a list price or from the gateway.
 const PRESETS = ["openai", "anthropic", "gemini", "vercel", "cloudflare", "ollama"];
@@ -16,10 +15,9 @@ const PRESETS = ["openai", "anthropic", "gemini", "vercel", "cloudflare", "ollam
 let mock, stack;
 beforeAll(async () => {
   mock = await startMock();
-  const down = `http://127.0.0.1:${await freePort()}`;
   const upstreams = PRESETS.flatMap((preset) => [
     [preset, { url: mock.url }],
-    [`${preset}-down`, { preset, url: down }],
+    [`${preset}-down`, { preset, url: NOBODY }],
   ]);
   stack = await startStack({ upstreams: Object.fromEntries(upstreams) });
 });
@@ -77,17 +75,15 @@ const DECIDERS = {
 
 /** Runs a call, and gives its row once that is seen to agree with the mock's bill. */
 async function billed(ref, call) {
-  const before = mock.bill();
-  const result = await call(ref);
+  const { result, bill } = await withBill(mock, () => call(ref));
   const row = await stack.requestOf(ref);
-  const { inputTokens, outputTokens, usd } = mock.bill();
-  expect(row).toMatchObject({ unread: null, delivered: true, input_tokens: inputTokens - before.inputTokens });
-  expect(row.output_tokens ?? 0).toBe(outputTokens - before.outputTokens);
-  expect(row.cost_usd).toEqual(usd === before.usd ? null : expect.closeTo(usd - before.usd, 12));
+  expect(row).toMatchObject({ unread: null, delivered: true, input_tokens: bill.inputTokens });
+  expect(row.output_tokens ?? 0).toBe(bill.outputTokens);
+  expect(row.cost_usd).toEqual(bill.usd === 0 ? null : expect.closeTo(bill.usd, 12));
   return { result, row };
 }
 
-describe.each([
+describe.concurrent.each([
   ["gemini", "gemini-decision-1", null],
   ["vercel", "typesafe-ai/jev", expect.stringMatching(/^gen_/)],
   ["cloudflare", "@cf/cloudflare/clef", expect.stringMatching(/-AMS$/)],
@@ -120,7 +116,7 @@ test("TypeSafe's SDK works through Vercel's gateway", async () => {
   expect(await stack.decisionsOf("sdk", 1)).toMatchObject([{ format: "systemone", question_id: KNOWN_ID }]);
 });
 
-test.each([
+test.concurrent.each([
   ["OpenAI's chat", "chat", (ref) => openai(ref).chat.completions.create({ model: "gpt-6-luna", messages })],
   ["OpenAI's flex tier", "chat", (ref) => openai(ref).responses.create({ ...luna, service_tier: "flex" })],
   ["OpenAI's streamed response", "chat", (ref) => drained(openai(ref).responses.create({ ...luna, stream: true }))],

@@ -67,7 +67,7 @@ test("an instrumented call has the ids it was promised, and the proxy's question
   expect(client.dropped).toBe(0);
 });
 
-test.each([
+test.concurrent.each([
   ["openai-decisions", "/v1/decisions", { input: "x", questions: [{ type: "predicate", instructions: "?" }] }, 1],
   ["iryx", "/v1/decide", { context: "x", decisions: { a: { kind: "check", prompt: "?" } } }, 1],
   ["reax", "/v1/decide", { schema: "reax.request.v2", request }, 2],

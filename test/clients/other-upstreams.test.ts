@@ -4,7 +4,7 @@ import canonicalize from "canonicalize";
 import OpenAI from "openai";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { startMock } from "../../src/mock/server.js";
-import { startStack, withRef } from "./support.js";
+import { startStack, withBill, withRef } from "./support.js";
 
 const caller = generateKeyPairSync("ed25519");
 
@@ -32,10 +32,9 @@ const post = (path, body, headers = {}) =>
 
 /** Runs a call, and checks that its row costs what the mock billed. */
 async function billedAs(ref, call) {
-  const before = mock.bill().usd;
-  const result = await call();
+  const { result, bill } = await withBill(mock, call);
   const request = await stack.requestOf(ref);
-  expect(request.cost_usd / (mock.bill().usd - before)).toBeCloseTo(1, 9);
+  expect(request.cost_usd / bill.usd).toBeCloseTo(1, 9);
   return { result, request };
 }
 
@@ -148,7 +147,7 @@ describe("chat through Reef", () => {
     return events;
   }
 
-  test.each([
+  test.concurrent.each([
     ["openai", (ref) => completions(ref).create(completion)],
     ["anthropic", (ref) => messages(ref).create(message)],
   ])("a plain call from the %s client gives one row with Reef's receipt", async (ref, call) => {
@@ -160,7 +159,7 @@ describe("chat through Reef", () => {
     });
   });
 
-  test.each([
+  test.concurrent.each([
     [
       "openai-stream",
       (ref) => completions(ref).create({ ...completion, stream: true, stream_options: { include_usage: true } }),

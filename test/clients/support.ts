@@ -45,3 +45,20 @@ export async function startSilentServer() {
 }
 
 export const withRef = (ref) => ({ "X-Trimset-External-Ref": ref });
+
+/** A port where nothing can listen, as something might on one that was found free. */
+export const NOBODY = "http://127.0.0.1:1";
+
+let lastCall = Promise.resolve();
+
+/** Makes a call while no other is made, so that concurrent tests can each tell what the mock billed for theirs. */
+export function withBill(mock, call) {
+  const made = lastCall.then(async () => {
+    const before = mock.bill();
+    const result = await call();
+    const added = Object.entries(mock.bill()).map(([amount, total]) => [amount, total - before[amount]]);
+    return { result, bill: Object.fromEntries(added) };
+  });
+  lastCall = made.catch(() => {});
+  return made;
+}

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import zlib from "node:zlib";
 import { createTypeSafeAi } from "@ai-sdk/typesafe-ai";
 import { choice, image, noul, score, TypeSafeClient, withAssets } from "@typesafe-ai/sdk";
@@ -6,10 +6,12 @@ import { Ollama } from "ollama";
 import OpenAI from "openai";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { startMock } from "../../src/mock/server.js";
-import { freePort } from "../support/cluster.js";
-import { startSilentServer, startStack, withRef } from "./support.js";
+import { NOBODY, startSilentServer, startStack, withRef } from "./support.js";
 
-const PNG = Buffer.concat([Buffer.from("89504e470d0a1a0a", "hex"), randomBytes(20_000)]);
+const PNG = Buffer.concat([
+  Buffer.from("89504e470d0a1a0a", "hex"),
+  createHash("shake128", { outputLength: 20_000 }).digest(),
+]);
 const key = (name, project, scopes) => ({
   name,
   project,
@@ -20,11 +22,10 @@ const key = (name, project, scopes) => ({
 let mock, silent, stack;
 beforeAll(async () => {
   [mock, silent] = await Promise.all([startMock(), startSilentServer()]);
-  const down = `http://127.0.0.1:${await freePort()}`;
   const upstreams = Object.entries({ typesafe: "", openai: "", ollama: "/ollama", openrouter: "/openrouter" }).flatMap(
     ([preset, path]) => [
       [preset, { url: mock.url + path }],
-      [`${preset}-down`, { preset, url: down }],
+      [`${preset}-down`, { preset, url: NOBODY }],
       [`${preset}-silent`, { preset, url: silent.url, timeout_s: 0.2 }],
     ],
   );
@@ -207,7 +208,7 @@ test("with some questions rejected, requests add up to what the mock billed, and
 });
 
 const question = { type: "noul", instructions: "Is it?" };
-describe.each([
+describe.concurrent.each([
   [
     "TypeSafe's SDK",
     "typesafe",
@@ -225,7 +226,7 @@ describe.each([
     (url, text) => vercel(url).doDecide({ state: [{ type: "text", text }], questions: {} }),
   ],
 ])("%s shows decilog's own message for", (_client, upstream, ask) => {
-  test.concurrent.each([
+  test.each([
     [401, () => base(upstream, "wrong"), /key/],
     [403, () => base(upstream, "reader"), /scope/],
     [404, () => base("ollaya"), /typesafe/],
