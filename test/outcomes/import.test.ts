@@ -1,8 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { projectOf } from "../../src/cli/outcomes/command.js";
 import { importOutcomes } from "../../src/cli/outcomes/import.js";
 import { csvLines } from "../../src/cli/output/csv.js";
+import { resolveConfig } from "../../src/config/resolve.js";
 import { identify } from "../../src/record/definition.js";
 import { call, choice, noul, score, write } from "../sql/calls.js";
 import { runCli, tempFolder } from "../support/decilog.js";
@@ -39,7 +41,8 @@ async function newProject(asked = answers, references = ["a", "b", "c"]) {
     async load(contents, { name, ...options } = {}) {
       const total = { stored: 0, duplicates: 0, unmatched: 0, rejected: [] };
       for await (const batch of importOutcomes(database, save(contents, name), { project, ...options })) {
-        for (const count of ["stored", "duplicates", "unmatched"]) total[count] += batch[count];
+        for (const count of ["stored", "duplicates"]) total[count] += batch[count];
+        total.unmatched += batch.unmatched.length;
         total.rejected.push(...batch.rejected.map(({ line, problem }) => `${line}: ${problem}`));
       }
       return total;
@@ -175,7 +178,7 @@ test("JSON Lines keep their types and their line numbers", async () => {
 
 const ITEMS = [
   { external_ref: "a", question: "urgent", label: true, observed_at: "2026-11-03", notes: ['"]},\\', { a: [] }] },
-  { external_ref: "b", question: "urgent", label: false, observed_at: "" },
+  { external_ref: "b", question: "urgent", label: "False", observed_at: "", source: "" },
   { external_ref: "a", question: "team", label: "café" },
   { external_ref: "c", question: "mood", label: "2" },
 ];
@@ -197,6 +200,19 @@ test.each([
   });
   expect(await labels()).toEqual(LABELS);
   expect(await load(CLEAN)).toMatchObject({ stored: 0, duplicates: 4 });
+});
+
+test("in JSON, an id may be a number, and a level may be text before its question is recorded", async () => {
+  const { load } = await newProject();
+  await load(JSON.stringify({ external_ref: 7, question: "new", label: "1", outcome_id: 5 }));
+  const stored = await database.transaction((tx) =>
+    tx.execute("select external_ref, label from outcomes where outcome_id = '5'"),
+  );
+  expect([...stored]).toEqual([{ external_ref: "7", label: 1 }]);
+});
+
+test("with several projects and no keys, labels go where the calls do", () => {
+  expect(projectOf({ ...resolveConfig({ projects: { shop: {}, blog: {} } }), file: "decilog.yaml" })).toBe("default");
 });
 
 test("a bad item of an array is named by its line", async () => {
@@ -266,5 +282,7 @@ test("the command names a misspelt question once", async () => {
   const { cli } = await newProject();
   const { code, stderr } = await cli(["outcomes", "import", "-"], `${HEADER}\na,Urgent,true\nb,Urgent,true`);
   expect(code).toBe(0);
-  expect(stderr).toMatch(/^line 2: .*no question called "Urgent".*\nNo decision is recorded yet for 2 of them/);
+  expect(stderr).toMatch(
+    /^line 2: .*no question called "Urgent".*\nNo decision is recorded yet for 2 of them, the first on line 2/,
+  );
 });

@@ -33,7 +33,7 @@ test.runIf(hasPostgres)("what 0.1.0 stored is pooled, and its labels go back to 
   const before = await query(
     url,
     releaseScript(),
-    `select decilog.ensure_week(now()), decilog.ensure_week(now() - interval '2 minutes');
+    `select decilog.ensure_week(to_timestamp(${start / 1000})), decilog.ensure_week(to_timestamp(${start / 1000 + 30}));
     select decilog.write_batch('[${records}]', '[${definitions}]');
     select decilog.store_outcomes('shop', '${JSON.stringify([{ ...outcome, observed_at }])}')`,
     labelled,

@@ -45,18 +45,20 @@ export function projectOf({ file, keys, projects, defaultProject }: Config, name
 async function follow(batches: AsyncIterable<Progress>): Promise<void> {
   const total = { stored: 0, duplicates: 0, rejected: 0, unmatched: 0, blank: 0 };
   const counts = (): string => `${total.stored} stored, ${total.duplicates} duplicates, ${total.rejected} rejected`;
-  const named = new Set<string>();
+  const named = new Set<unknown>();
+  let firstUnmatched: number | undefined;
   let reportedAt = Date.now();
   try {
-    for await (const { stored, duplicates, rejected, unmatched, blank, unknownQuestions } of batches) {
+    for await (const { stored, duplicates, rejected, unmatched, blank } of batches) {
       total.stored += stored;
       total.duplicates += duplicates;
       total.rejected += rejected.length;
-      total.unmatched += unmatched;
+      total.unmatched += unmatched.length;
+      firstUnmatched ??= unmatched[0]?.line;
       total.blank += blank;
       for (const { line, problem } of rejected) tell(line, problem);
-      for (const { line, question } of unknownQuestions) {
-        if (named.has(question) || named.size === MAX_QUESTIONS_NAMED) continue;
+      for (const { line, unknownQuestion: question } of unmatched) {
+        if (question === undefined || named.has(question) || named.size === MAX_QUESTIONS_NAMED) continue;
         named.add(question);
         tell(line, `kept, but no question called "${question}" has been recorded in this project`);
       }
@@ -72,8 +74,8 @@ async function follow(batches: AsyncIterable<Progress>): Promise<void> {
   if (total.blank > 0) console.error(`Passed over ${total.blank} whose label is blank.`);
   if (total.unmatched > 0) {
     console.error(
-      `No decision is recorded yet for ${total.unmatched} of them. A label counts once its decision arrives; ` +
-        "if that should be there, check the project and the reference.",
+      `No decision is recorded yet for ${total.unmatched} of them, the first on line ${firstUnmatched}. ` +
+        "A label counts once its decision arrives; if that should be there, check the project and the reference.",
     );
   }
   if (total.rejected > 0) process.exitCode = 1;

@@ -23,10 +23,8 @@ export interface Progress {
   duplicates: number;
   /** Decisions of a sample or an export that nobody has filled in yet. */
   blank: number;
-  /** Of the rows not rejected, those whose decision is not stored. */
-  unmatched: number;
-  /** Those among them whose question has never been recorded, which is often a slip of spelling. */
-  unknownQuestions: { line: number; question: string }[];
+  /** The rows that were not rejected, but whose decision is not stored. A question never recorded is often misspelt. */
+  unmatched: { line: number; unknownQuestion?: unknown }[];
   rejected: { line: number; problem: string }[];
 }
 
@@ -114,11 +112,10 @@ async function storeRows(
     const problem = "problem" in row ? row.problem : messages.get(row);
     return problem === undefined ? [] : [{ line: row.line, problem }];
   });
-  const unmatched = sent.filter((row) => !row.matched && !messages.has(row));
-  const unknownQuestions = unmatched.flatMap(({ line, definition, fields: { question } }) =>
-    !definition && typeof question === "string" ? [{ line, question }] : [],
-  );
-  return { ...reply, unmatched: unmatched.length, unknownQuestions, rejected };
+  const unmatched = sent
+    .filter((row) => !row.matched && !messages.has(row))
+    .map(({ line, definition, fields }) => ({ line, unknownQuestion: definition ? undefined : fields.question }));
+  return { ...reply, unmatched, rejected };
 }
 
 /** The row with its fields changed, or with the message of the RangeError that the change threw. */

@@ -5,6 +5,7 @@ import { cellText } from "../output/text.js";
 
 const YES = /^(true|t|yes|y|1(\.0+)?)$/i;
 const NO = /^(false|f|no|n|0(\.0+)?)$/i;
+const TRUE_OR_FALSE = /^(true|false)$/i;
 const INDEX = /^(0|[1-9]\d{0,8})([.,]0+)?$/;
 
 /**
@@ -38,15 +39,17 @@ export function labelFrom(text: string, definition: Definition | undefined, fall
   if (type === "score") return index ?? text;
   if (type === "choice") return text;
   if (truth === undefined) return index ?? text;
-  if (/^(true|false)$/i.test(text)) return truth;
+  if (TRUE_OR_FALSE.test(text)) return truth;
   throw new RangeError(`the question is not recorded yet, so "${text}" is ambiguous; say --type noul, choice or score`);
 }
 
-/** JSON says what type a label is, but a table that is turned into JSON often has a score's level as text. */
+/** JSON says what type a label is, but a table that is turned into JSON often has a level, true or false as text. */
 export function labelFromJson(text: string, definition: Definition | undefined, fallback?: QuestionType): Json {
   const type = definition?.type ?? fallback;
-  const isLevel = type === "score" || (type === undefined && /^\d+$/.test(text));
-  return isLevel ? labelFrom(text.trim(), definition, fallback) : text;
+  if (type === "score" || (type === "noul" && TRUE_OR_FALSE.test(text)))
+    return labelFrom(text.trim(), definition, fallback);
+  // A number names an option as well as a level.
+  return type === undefined && /^(0|[1-9]\d{0,8})$/.test(text) ? Number(text) : text;
 }
 
 /** Where a text stands among names: spelt exactly so, or else as the only one that differs in letter case. */
