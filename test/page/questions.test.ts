@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { call, choice, DAY, HOUR, noul } from "../sql/calls.js";
+import { call, choice, DAY, HOUR, noul, score } from "../sql/calls.js";
 import { openSite, times } from "./site.js";
 
 const now = Date.now();
@@ -76,6 +76,14 @@ test("a dynamic question and a family are one question each", async () => {
       Math.min(decisions, 50),
     );
   }
+});
+
+test("two levels with one name stay apart", async () => {
+  const levels = score("fit", 3);
+  const twins = { ...levels, line: levels.line.replace("level 1", "level 0") };
+  await site.write("levels", call([[twins, [1, 0, 0]]]), call([[twins, [0, 1, 0]]]));
+  const { series } = (await site.open("/questions/fit")).plot("Answer mix");
+  expect(series.map(({ label }) => label)).toEqual(["level 0 (level 0)", "level 0 (level 1)"]);
 });
 
 test("a drift link opens the model that drifted, for the same period and project", async () => {

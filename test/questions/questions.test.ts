@@ -221,6 +221,13 @@ test("each version says what changed", async () => {
   ]);
 });
 
+test("a long option that is added keeps the end that tells it from its siblings", async () => {
+  const [mice, pens] = ["Mice", "Pens"].map((last) => `${"Electronics > ".repeat(9)}${last}`);
+  await write(db, ask([choice("kind", [mice, "a"])], { at: now - DAY }), ask([choice("kind", [pens, "a"])]));
+  const [, { changes }] = await db.statistic("question_wordings", { question: "kind" });
+  expect(changes).toMatch(/Mice" removed; .*Pens" added$/);
+});
+
 test("erasure takes decisions out of their pool, and the pool and its names go with the last", async () => {
   const items = (index) => upTo(2).map((item) => noul(`secret_${item}`, word(10 * index + item)));
   await write(

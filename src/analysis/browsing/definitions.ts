@@ -1,4 +1,4 @@
-import { type SQL, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { QuestionType } from "../../formats/types.js";
 import type { Database } from "../../store/connection/database.js";
 import { select } from "./select.js";
@@ -41,9 +41,8 @@ export async function readWordings(database: Database, wanted: WantedWording[]):
   if (wanted.length === 0) return new Map();
   const wordings = await select<Wording>(
     database,
-    sql`select q.question_id, q.type, coalesce(definition -> 'hidden' = 'true', false) as hidden, listed.*,
-        case when definition #> '{instructions,$name}' is null
-          then ${cut(sql`definition ->> 'instructions'`, MAX_INSTRUCTION_CHARACTERS)} end as instructions
+    sql`select q.question_id, q.type, definition ? 'hidden' as hidden, listed.*,
+        shortened(instructions_of(definition), ${MAX_INSTRUCTION_CHARACTERS}) as instructions
       from (
         select question_id, max(first) as first, array_agg(index) as indexes
         from json_to_recordset(${JSON.stringify(wanted)}::json) as w (question_id text, indexes integer[], first integer)
@@ -54,10 +53,9 @@ export async function readWordings(database: Database, wanted: WantedWording[]):
       cross join lateral (
         select count(*) as option_count, coalesce(json_agg(json_build_object(
             'index', place - 1,
-            'answer', ${cut(sql`coalesce(option ->> 'value', (place - 1)::text)`, MAX_OPTION_CHARACTERS)},
-            'name', ${cut(sql`coalesce(option ->> 'value', option ->> 'label', option ->> 'description', (place - 1)::text)`, MAX_OPTION_CHARACTERS)},
-            'description', case when coalesce(option ->> 'value', option ->> 'label') is not null
-              then ${cut(sql`option ->> 'description'`, MAX_OPTION_CHARACTERS)} end
+            'answer', shortened(coalesce(option ->> 'value', (place - 1)::text), ${MAX_OPTION_CHARACTERS}),
+            'name', shortened(coalesce(name, option ->> 'description', (place - 1)::text), ${MAX_OPTION_CHARACTERS}),
+            'description', case when name is not null then shortened(option ->> 'description', ${MAX_OPTION_CHARACTERS}) end
           ) order by place) filter (where place <= w.first or place - 1 = any (w.indexes)), '[]') as options
         from jsonb_array_elements(case q.type
           when 'choice' then definition -> 'options'
@@ -65,7 +63,7 @@ export async function readWordings(database: Database, wanted: WantedWording[]):
           else jsonb_build_array(
             jsonb_build_object('value', true, 'description', definition #> '{noul,true}'),
             jsonb_build_object('value', false, 'description', definition #> '{noul,false}'))
-        end) with ordinality as options (option, place)
+        end) with ordinality as options (option, place), coalesce(option ->> 'value', option ->> 'label') name
       ) listed`,
   );
   return new Map(wordings.map((wording) => [wording.question_id, wording]));
@@ -77,11 +75,8 @@ export async function readWording(database: Database, wanted: WantedWording): Pr
 
 /** A score's answer is stored as its level's index. Any other answer is its own name. */
 export function answerName(wording: Wording | undefined, answer: string): string {
-  return (wording?.type === "score" && wording.options.find((level) => level.answer === answer)?.name) || answer;
-}
-
-/** Keeps the start and the end, since either may tell two texts apart. */
-function cut(text: SQL, length: number): SQL {
-  const [most, half] = [length, length / 2].map((number) => sql.raw(String(number)));
-  return sql`case when length(${text}) > ${most} then left(${text}, ${half}) || '…' || right(${text}, ${half}) else ${text} end`;
+  const levels = wording?.type === "score" ? wording.options : [];
+  const name = levels.find((level) => level.answer === answer)?.name;
+  if (!name) return answer;
+  return levels.some((level) => level.name === name && level.answer !== answer) ? `${name} (level ${answer})` : name;
 }

@@ -39,7 +39,8 @@ begin atomic
   )
   select b.project, b.question_name, question, b.question_id, b.type,
     (select left(instructions_of(definition), 200) from example_wordings(b.question_id, 1)), wordings,
-    coalesce(p.is_dynamic, false), count_members(b.project, p.family),
+    coalesce(p.is_dynamic, false),
+    (select count(*) from question_names n where (n.family, n.project) = (p.family, b.project) and (has_kin or in_dynamic_family)),
     array(select model from unnest(models) with ordinality m (model, place) group by model order by min(place)),
     decisions, refusals, unpriced, case when decisions > unpriced then cost_usd end, all_questions, all_decisions
   from busiest b

@@ -22,19 +22,19 @@ return case when type <> 'choice' then answer_text(type, null, answer_index) els
 ) end;
 comment on function shared_answer is 'An answer as text, or null where pooled wordings have different options in its place.';
 
+create or replace function shortened(value text, most integer) returns text immutable parallel safe
+return case when length(value) > most then left(value, most / 2) || '…' || right(value, most / 2) else value end;
+comment on function shortened is 'The start and the end of a long text, since either may tell it from another.';
+
 create or replace function instructions_of(definition jsonb) returns text immutable parallel safe
 return case when definition #> '{instructions,$name}' is null then definition ->> 'instructions' end;
 comment on function instructions_of is 'A wording''s text. Null if it is hidden, or was sent as a name alone.';
-
-create or replace function count_members(of_project text, of_family text) returns integer stable
-return (select count(*) from question_names where (family, project) = (of_family, of_project) and (has_kin or in_dynamic_family));
-comment on function count_members is 'How many names a family has.';
 
 create or replace function option_changes(before jsonb, after jsonb) returns setof text immutable parallel safe
 begin atomic
   with options as (
     select coalesce(was.option ->> 'hash', was.option ->> 'value') as kept, was.place as was_at, now.place as now_at,
-      left(coalesce(now.option, was.option) ->> 'value', 60) as value,
+      shortened(coalesce(now.option, was.option) ->> 'value', 60) as value,
       was.option -> 'description' <> now.option -> 'description' as is_described_anew
     from jsonb_array_elements(before) with ordinality was (option, place)
     full join jsonb_array_elements(after) with ordinality now (option, place)

@@ -18,6 +18,7 @@ const plain = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 }).fo
 const TICKS: Record<Unit, (value: number) => string> = {
   ...IN_UNIT,
   count: compact,
+  usd: (value) => (value >= 10 || value === 0 ? `$${compact(value)}` : IN_UNIT.usd(value)),
   share: (value) => `${plain(value * 100)}%`,
   probability: plain,
 };

@@ -37,8 +37,8 @@ export function drawGuides(plot: Plot, spec: ChartSpec, ink: string, paper: stri
     const fits = ctx.measureText(label).width <= room;
     ctx.setTransform(new DOMMatrix().translate(left, 2 * ratio).rotate(fits ? 0 : 90));
     ctx.textBaseline = fits ? "top" : "bottom";
-    ctx.strokeText(label, 0, 0);
-    ctx.fillText(label, 0, 0);
+    ctx.strokeText(label, 0, 0, fits ? room : bottom);
+    ctx.fillText(label, 0, 0, fits ? room : bottom);
   }
   ctx.restore();
 }

@@ -36,12 +36,12 @@ export function QuestionList({ request, questions, drift, href }: Props): JSX.El
       title: "Served by",
       class: "text muted wide-only",
       cell: ({ models }) => (
-        <>
+        <div>
           {models.slice(0, MAX_MODELS).map((model) => (
             <div>{showModel(modelName(model))}</div>
           ))}
           {models.length > MAX_MODELS && `and ${count(models.length - MAX_MODELS)} more`}
-        </>
+        </div>
       ),
     },
     numberColumn("Decisions", ({ decisions }) => (

@@ -9,6 +9,8 @@ import { Card } from "../parts/widgets.js";
 import type { Period } from "../period.js";
 import { shortener } from "../shorten.js";
 
+/** A router answers one name with dozens of models. */
+const MAX_MARKS = 5;
 const MARK_CHARACTERS = 24;
 const PERCENTILES = [
   { label: "p50", colour: "var(--c0)", column: "p50_ms" },
@@ -31,7 +33,10 @@ export function TrafficCharts({ period, totals, latencies, models, successions }
   const places = new Map(models.map((model, place) => [model, place]));
   const changes = successions.flatMap(takeovers).filter(({ at }) => at >= period.since.getTime());
   const shorten = shortener(models, MARK_CHARACTERS);
-  const marks = changes.sort((a, b) => a.at - b.at).map(({ at, model }) => ({ at, label: shorten(model) }));
+  const marks = changes
+    .sort((a, b) => a.at - b.at)
+    .slice(-MAX_MARKS)
+    .map(({ at, model }) => ({ at, label: shorten(model) }));
   const shared = { ...timeAxis(period), marks };
   const byModel = (unit: "count" | "usd", amountOf: (row: Totals) => number | null): ChartSpec => ({
     ...shared,

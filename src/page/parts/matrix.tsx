@@ -19,18 +19,21 @@ interface Props {
   /** What the rows are. */
   corner: string;
   cells: Cell[];
+  /** Answers that come first, in this order, even if no cell has them. */
+  order?: string[];
   format(amount: number): string;
   /** More to say of each row's answer. */
   after?: Column<string>[];
 }
 
 /** Answers against answers, the commonest first. The rare ones share a last row and column. */
-export function Matrix({ label, corner, cells, format, after = [] }: Props): JSX.Element {
+export function Matrix({ label, corner, cells, order = [], format, after = [] }: Props): JSX.Element {
   const mentions = cells.flatMap(({ row, column, amount }) => [row, column].map((name) => ({ name, amount })));
-  const ranked = grouped(mentions, ({ name }) => name)
+  const commonest = grouped(mentions, ({ name }) => name)
     .map((own) => ({ name: own[0].name, amount: sum(own, ({ amount }) => amount) }))
     .sort((a, b) => b.amount - a.amount)
     .map(({ name }) => name);
+  const ranked = [...new Set([...order, ...commonest])];
   const apart = ranked.slice(0, MAX_ANSWERS);
   const names = ranked.length > MAX_ANSWERS ? [...apart, OTHERS] : apart;
   const keyOf = (...pair: string[]): string =>
@@ -53,6 +56,7 @@ export function Matrix({ label, corner, cells, format, after = [] }: Props): JSX
   return (
     <Table
       label={label}
+      class="matrix"
       rows={names}
       columns={[{ title: corner, class: "text strong", cell: show }, ...names.map(columnOf), ...after]}
     />

@@ -3,6 +3,7 @@ import { shortener } from "../shorten.js";
 
 /** Callers' text. Its direction is its own, so that Arabic and the words around it both read in order. */
 export function Text({ children: value, short }: { children: string; short?: string }): JSX.Element {
+  if (value === "") return <i>empty</i>;
   const shown = short ?? shortener([])(value);
   return <bdi title={shown === value ? undefined : value}>{shown}</bdi>;
 }

@@ -38,7 +38,7 @@ export function WordingSection({ links, version, number, wording, models, chosen
           <p class="note">
             {type} · project {project} · asked from <Time at={first_seen} format={day} /> to{" "}
             <Time at={last_seen} format={day} />
-            {!pooled && [" · ", <code class="pasted">{question_id}</code>]}
+            {!pooled && [<br />, <code class="pasted">{question_id}</code>]}
           </p>
         </div>
         {wording && (type !== "noul" || wording.options.some(({ description }) => description)) && (
@@ -73,7 +73,7 @@ function pooledIn({ members, dynamic, wordings }: Version): string | undefined {
     dynamic && `a dynamic question with ${counted(wordings, "wording")}`,
   ];
   const what = parts.filter(Boolean).join(", and ");
-  return what ? `This is ${what}, whose figures are pooled. The latest example:` : undefined;
+  return what ? `These figures pool ${what}. For example:` : undefined;
 }
 
 const FIGURES = [
