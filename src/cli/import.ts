@@ -9,10 +9,8 @@ import { dateOrderOption, timeZoneOption } from "./date-options.js";
 import { type DateOptions, dateReader } from "./dates.js";
 import { projectOf } from "./outcomes/command.js";
 import { counted } from "./output/figures.js";
-import { terminalSafe } from "./output/text.js";
+import { followImport, tellOfLine } from "./output/import-progress.js";
 import { withDatabase } from "./with-database.js";
-
-const PROGRESS_INTERVAL_MS = 2000;
 
 export function importCommand(): Command {
   return new Command("import")
@@ -44,22 +42,14 @@ async function servingSecret(database: Database, config: Config): Promise<string
 }
 
 async function follow(batches: AsyncIterable<Progress>): Promise<void> {
-  const total = { stored: 0, duplicates: 0, rejected: 0, unpriced: 0, undated: 0, expired: 0 };
-  const counts = (): string => `${total.stored} stored, ${total.duplicates} duplicates, ${total.rejected} rejected`;
-  let reportedAt = Date.now();
-  try {
-    for await (const batch of batches) {
-      for (const key of Object.keys(total) as (keyof typeof total)[]) total[key] += batch[key];
-      for (const { line, message } of batch.messages) console.error(`line ${line}: ${terminalSafe(message)}`);
-      if (Date.now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
-      reportedAt = Date.now();
-      console.error(`So far: ${counts()}`);
-    }
-  } catch (error) {
-    if (total.stored > 0) console.error(`Stopped after ${counts()}. The file can safely be imported again.`);
-    throw error;
-  }
-  console.log(counts());
+  const total = { unpriced: 0, undated: 0, expired: 0 };
+  await followImport(batches, (batch) => {
+    total.unpriced += batch.unpriced;
+    total.undated += batch.undated;
+    total.expired += batch.expired;
+    for (const { line, message } of batch.messages) tellOfLine(line, message);
+    return batch;
+  });
   if (total.undated > 0) console.error(`${counted(total.undated, "call")} had no \`ts\`, and got the present time.`);
   if (total.expired > 0) console.error(`\`retention_days\` will soon remove ${counted(total.expired, "call")} again.`);
   if (total.unpriced > 0) {
@@ -68,5 +58,4 @@ async function follow(batches: AsyncIterable<Progress>): Promise<void> {
         "after adding prices, run decilog reprice.",
     );
   }
-  if (total.rejected > 0) process.exitCode = 1;
 }

@@ -63,14 +63,9 @@ function sum(models: Repriced[], column: Exclude<keyof Repriced, "model">): numb
 }
 
 function differenceTable(models: Repriced[]): string {
-  const [changed, were, are, unpriced] = [
-    sum(models, "changed"),
-    sum(models, "were"),
-    sum(models, "are"),
-    sum(models, "unpriced"),
-  ];
+  const all = { model: "total", changed: sum(models, "changed"), unpriced: sum(models, "unpriced") };
   return formatTable(
-    [...models, { model: "total", changed, were, are, unpriced }].map((row) => ({
+    [...models, { ...all, were: sum(models, "were"), are: sum(models, "are") }].map((row) => ({
       model: row.model,
       calls: row.changed,
       before: dollars(row.were),

@@ -1,5 +1,6 @@
 import { FORMAT_NAMES, FORMATS } from "../formats/index.js";
-import { isFree, priceFor } from "../pricing/cost.js";
+import { isFree } from "../pricing/charge.js";
+import { priceFor } from "../pricing/cost.js";
 import { SettingError } from "./schema.js";
 import type { Project, Upstream } from "./types.js";
 

@@ -1,12 +1,12 @@
 import type { JsonObject } from "./json.js";
+import { withoutQuery } from "./recognise.js";
 
 /** Token counts, file uploads, and Ollama's model management. */
 const FREE_PATH =
   /(?:[/:](?:count_?tokens|input_tokens|(?:de)?tokenize|files)|\/uploads(?:\/[^/]+\/\w+)?|\/api\/(?:pull|push|create|copy|show|blobs\/[^/]+))\/?$/i;
 
 export function isFreeCall(path: string): boolean {
-  const query = path.indexOf("?");
-  return FREE_PATH.test(query === -1 ? path : path.slice(0, query));
+  return FREE_PATH.test(withoutQuery(path));
 }
 
 /** A reply that only loaded a model or counted tokens. */

@@ -13,7 +13,10 @@ const MODEL_IN_PATH = /\/ai\/run\/(.+)|\/models\/([^/:]+):|\/model\/([^/]+)\/(?:
 /** systemone could also read the requests of the dialects that vary it. */
 const READING_ORDER: FormatName[] = [...FORMAT_NAMES.filter((name) => name !== "systemone"), "systemone"];
 
-const withoutQuery = (path: string): string => path.split("?", 1)[0] as string;
+export function withoutQuery(path: string): string {
+  const query = path.indexOf("?");
+  return query === -1 ? path : path.slice(0, query);
+}
 
 export function modelInPath(path: string): string | undefined {
   const encoded = MODEL_IN_PATH.exec(withoutQuery(path))?.slice(1).find(Boolean);

@@ -93,7 +93,7 @@ export async function* importExchanges(
     isEmpty = false;
     await add(batch, line, bytes).catch((error) => {
       if (!(error instanceof RangeError)) throw error;
-      batch.messages.push({ line, message: error.message.slice(0, 400) });
+      batch.messages.push({ line, message: error.message });
     });
     if (!hasJson && batch.lines === MAX_LINES_BEFORE_JSON) {
       const [first] = batch.messages;

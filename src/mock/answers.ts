@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import type { Json, JsonObject } from "../formats/json.js";
+import { isObject, type Json, type JsonObject } from "../formats/json.js";
 import { answerOfQuality, truthOf } from "./quality.js";
 import { seededRandom } from "./random.js";
 import { type MockCall, type MockQuestion, Refusal } from "./types.js";
@@ -70,7 +70,7 @@ export function labelsOf(options: Json | undefined, field: string): string[] {
 }
 
 export function objectAt(value: Json | undefined, field: string): JsonObject {
-  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value;
+  if (isObject(value)) return value;
   throw new Refusal(422, `${field} must be an object`);
 }
 

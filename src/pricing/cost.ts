@@ -2,8 +2,6 @@ import { type BilledCall, chargeAt, isFree } from "./charge.js";
 import { listCharge } from "./list-prices.js";
 import type { Cost, CostSource, Price, Priced } from "./types.js";
 
-export { isFree };
-
 export interface PricedCall extends BilledCall {
   model_requested?: string;
   model_served?: string;

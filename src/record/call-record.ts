@@ -49,7 +49,7 @@ export function buildRecord(facts: CallFacts, request: RequestSummary = {}, repl
   const upstreamId = reply?.receipt ?? (headers && (idIn(headers, upstream.format) ?? idIn(headers, format)));
   const unread = isBilled ? (facts.unread ?? request.unread ?? reply?.unread) : undefined;
   const usage = reply?.usage ?? {};
-  const isRunningCount = reply?.stream === "open" && (!facts.delivered || failure || reply.error || isCut(unread));
+  const isRunningCount = reply?.isOpenStream && (!facts.delivered || failure || reply.error || isCut(unread));
   const record: CallRecord = {
     request_id: facts.requestId,
     project: facts.project.name,

@@ -1,7 +1,8 @@
 import { gatewayNoteIn } from "../formats/billing/charges.js";
+import { addExtra } from "../formats/billing/extras.js";
 import { usageIn } from "../formats/billing/usage.js";
 import { resultIn } from "../formats/dialects/cloudflare.js";
-import { foldedArray } from "../formats/events.js";
+import { type FoldedEvents, foldedArray } from "../formats/events.js";
 import { isFreeReply } from "../formats/free-calls.js";
 import type { FormatName } from "../formats/index.js";
 import { isObject, type JsonObject, listOf, member, textOf } from "../formats/json.js";
@@ -25,8 +26,8 @@ export interface ReplySummary extends MatchedAnswers {
   error?: { code?: number };
   /** It only loaded a model or counted tokens, and gets no row. */
   free?: boolean;
-  /** For a stream: whether the model had said that it was done. */
-  stream?: "ended" | "open";
+  /** A stream in which the model had not yet said that it was done. */
+  isOpenStream?: boolean;
   unread?: UnrecordedReason;
 }
 
@@ -57,6 +58,16 @@ export function summariseReply(document: ParsedBody, request: RequestSummary | u
   if (summary.questionCount === 0 && !summary.error) {
     summary.free = isFreeReply(body) || (summary.kind === "decision" && isNothingBilled(summary.usage));
   }
+  return summary;
+}
+
+export function summariseStream(
+  { reply, hasEnded, isOpeningUsage }: FoldedEvents,
+  request?: RequestSummary,
+): ReplySummary {
+  const summary = summariseReply({ root: reply, keysOf: Object.keys }, request);
+  summary.isOpenStream = !hasEnded;
+  if (isOpeningUsage) addExtra(summary.usage, "unfinished", 1);
   return summary;
 }
 

@@ -1,5 +1,6 @@
 import type { Project, Shadow, Upstream } from "../config/types.js";
-import { isFree, priceFor } from "../pricing/cost.js";
+import { isFree } from "../pricing/charge.js";
+import { priceFor } from "../pricing/cost.js";
 import type { CallRecord } from "../record/types.js";
 import type { Database } from "../store/connection/database.js";
 import { DailyBudget, dayOf } from "./budget.js";

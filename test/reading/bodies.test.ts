@@ -289,7 +289,7 @@ describe("a reply", () => {
       expect(await read({ ...REPLY_JOB, contentType }, body, pieceSizes)).toMatchObject({
         model: "m",
         usage,
-        stream: "ended",
+        isOpenStream: false,
       });
     }
   });

@@ -4,7 +4,7 @@ select request_id, ts, project, upstream, reason, code, model_requested, key_nam
 from failure_rows;
 comment on view failures is 'One row for each forwarded call that failed.';
 comment on column failures.reason is 'status, timeout, connect, reset, or in_body for an error inside a 200.';
-comment on column failures.code is 'The status that the app got, or the code of an error inside a 200 if it had one.';
+comment on column failures.code is 'The status that the app got, or the one that an error inside a 200 names.';
 comment on column failures.retry_after_s is 'How long the upstream asked the app to wait.';
 call inherit_comments('failures', 'requests');
 

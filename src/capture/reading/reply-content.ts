@@ -2,10 +2,10 @@ import { Batches } from "../../formats/body/batches.js";
 import { parseDocument } from "../../formats/body/document.js";
 import { EventSplitter, startsAsEvents } from "../../formats/body/events.js";
 import { ReplyJson } from "../../formats/body/reply-json.js";
+import { FoldedEvents, worthParsing } from "../../formats/events.js";
 import type { Unrecorded } from "../../formats/unrecorded.js";
 import type { Eventually } from "../../proxy/tap.js";
-import { summariseReply } from "../../record/reply-summary.js";
-import { StreamSummary, worthParsing } from "../../record/stream-summary.js";
+import { summariseReply, summariseStream } from "../../record/reply-summary.js";
 import { after } from "../eventually.js";
 import type { Content, JobResult, ReplyJob, Tools } from "./job.js";
 import { parseReply } from "./recent-replies.js";
@@ -27,7 +27,7 @@ export class ReplyContent implements Content<ReplyJob> {
   private readonly firstBytes = new Batches();
   private body?: ReplyJson | EventSplitter;
   /** Present from a stream's first event on. */
-  private stream?: StreamSummary;
+  private stream?: FoldedEvents;
 
   constructor(
     private readonly job: ReplyJob,
@@ -45,7 +45,7 @@ export class ReplyContent implements Content<ReplyJob> {
     const body = this.body ?? this.pass(this.firstBytes.rest());
     if (body instanceof ReplyJson) return this.readJson(body);
     body.end();
-    const summary = this.stream?.summary(this.job.request);
+    const summary = this.stream && summariseStream(this.stream, this.job.request);
     return summary ? this.lacking(summary, this.isOver ? undefined : this.fault) : (this.fault ?? NOT_JSON);
   }
 
@@ -65,13 +65,13 @@ export class ReplyContent implements Content<ReplyJob> {
 
   private readEvent(data: string): void {
     if (data === "[DONE]") {
-      this.stream ??= new StreamSummary();
+      this.stream ??= new FoldedEvents();
       this.isOver = true;
     } else if (!this.stream || worthParsing(data)) {
       const document = parseDocument(data);
       if (!document) return;
-      this.stream ??= new StreamSummary();
-      if (this.stream.read(document.root)) this.isOver = true;
+      this.stream ??= new FoldedEvents();
+      if (this.stream.add(document.root)) this.isOver = true;
     }
   }
 
