@@ -12,5 +12,5 @@ export function clipped(text: string, maxCharacters: number): string {
 
 /** By UTF-16 code units, as RFC 8785 sorts keys. */
 export function compareText(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
+  return a < b ? -1 : Number(a !== b);
 }

@@ -1,4 +1,5 @@
 import { crc32 } from "node:zlib";
+import type { IdentifiedQuestion } from "../record/definition.js";
 import { writeHex } from "../record/hex.js";
 import { RecordArray } from "./record-array.js";
 
@@ -24,17 +25,17 @@ export function recordContent(json: string, decisions: number): string {
   return `${decisions} ${json}`;
 }
 
-export function definitionContent(questionId: string, definitionJson: string): string {
-  return `${DEFINITION} {"question_id":"${questionId}","definition":${definitionJson}}`;
+export function definitionContent({ questionId, json }: IdentifiedQuestion): string {
+  return `${DEFINITION} {"question_id":"${questionId}","definition":${json}}`;
 }
 
 /**
  * Each line has its own line feed at both ends, so one damaged feed costs one line and not two.
  * The result is a part of `scratch` where that is sure to be large enough.
  */
-export function encodeLines(contents: readonly string[], scratch: Buffer): Buffer {
+export function encodeLines(contents: readonly string[], scratch?: Buffer): Buffer {
   const most = contents.reduce((total, content) => total + FRAME_BYTES + content.length * MAX_BYTES_A_CHARACTER, 0);
-  const bytes = most > scratch.length ? Buffer.allocUnsafe(most) : scratch;
+  const bytes = scratch && most <= scratch.length ? scratch : Buffer.allocUnsafe(most);
   let length = 0;
   for (const content of contents) {
     const start = length + CHECKSUM_DIGITS + 2;

@@ -1,4 +1,6 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../errors.js";
+import type { IdentifiedQuestion } from "../record/definition.js";
 import { definitionContent, encodeLines, recordContent } from "./line.js";
 import { OpenSegment } from "./open-segment.js";
 import { SealedSegments } from "./sealed-segments.js";
@@ -8,19 +10,14 @@ import type { Backlog, Batch, DropReason, SpoolEvents } from "./types.js";
 const SEGMENT_BYTES = 1024 * 1024;
 /** Room for a turn of wide calls. Only the pages that are written to take memory. */
 const SCRATCH_BYTES = 8 * 1024 * 1024;
-
-interface Question {
-  questionId: string;
-  json: string;
-  /** The same question may come with its wording from one project and without it from another. */
-  hidden?: true;
-}
+/** Writing more definitions at once would hold up the other calls. */
+const QUESTIONS_A_TURN = 5000;
 
 /** The records of one turn of the event loop. */
 interface Group {
   records: string[];
   decisions: number;
-  questions: Set<readonly Question[]>;
+  questions: Set<readonly IdentifiedQuestion[]>;
   written: Promise<boolean>;
 }
 
@@ -61,7 +58,8 @@ export class Spool implements Backlog {
     return Math.max(0, Date.now() - (this.sealed.oldestWrittenAt ?? this.segment?.openedAt ?? Date.now()));
   }
 
-  append(recordJson: string, decisions: number, questions: readonly Question[] = []): Promise<boolean> {
+  append(recordJson: string, decisions: number, questions: readonly IdentifiedQuestion[] = []): Promise<boolean> {
+    if (questions.length > QUESTIONS_A_TURN) return this.appendInTurns(recordJson, decisions, questions);
     const group = this.group ?? this.startGroup();
     group.records.push(recordContent(recordJson, decisions));
     group.decisions += Math.max(1, decisions);
@@ -82,40 +80,59 @@ export class Spool implements Backlog {
     return this.sealed.countRecords();
   }
 
+  /** A call that is as wide as this fills a segment, so it has a write to itself. */
+  private async appendInTurns(
+    recordJson: string,
+    decisions: number,
+    questions: readonly IdentifiedQuestion[],
+  ): Promise<boolean> {
+    const parts: Buffer[] = [];
+    for (let at = 0; at < questions.length; at += QUESTIONS_A_TURN) {
+      await nextTurn();
+      parts.push(encodeLines(questions.slice(at, at + QUESTIONS_A_TURN).map(definitionContent)));
+    }
+    await nextTurn();
+    parts.push(encodeLines([recordContent(recordJson, decisions)]));
+    return this.write(Buffer.concat(parts), 1, decisions);
+  }
+
   private startGroup(): Group {
-    const written = new Promise<boolean>((resolve) => setImmediate(() => resolve(this.write(group))));
+    const written = new Promise<boolean>((resolve) => setImmediate(() => resolve(this.writeGroup(group))));
     const group: Group = { records: [], decisions: 0, questions: new Set(), written };
     this.group = group;
     return group;
   }
 
-  private write(group: Group): boolean {
+  private writeGroup(group: Group): boolean {
     this.group = undefined;
     const definitions = this.newDefinitions(group);
-    const bytes = encodeLines(
-      definitions.size > 0 ? [...definitions.values(), ...group.records] : group.records,
-      this.scratch,
-    );
-    if (this.bytes + bytes.length > this.maxBytes) return this.drop(group, "spool_full", "it is at `spool_max_mb`");
+    const bytes = encodeLines([...definitions.values(), ...group.records], this.scratch);
+    const isWritten = this.write(bytes, group.records.length, group.decisions);
+    if (isWritten) for (const key of definitions.keys()) this.segment?.defined.add(key);
+    return isWritten;
+  }
+
+  private write(bytes: Buffer, records: number, decisions: number): boolean {
+    if (this.bytes + bytes.length > this.maxBytes) return this.drop(decisions, "spool_full", "it is at `spool_max_mb`");
     try {
       const segment = this.segment ?? this.openSegment();
-      segment.write(bytes, group.records.length);
-      for (const key of definitions.keys()) segment.defined.add(key);
+      segment.write(bytes, records);
       if (segment.bytes >= SEGMENT_BYTES) this.seal();
       return true;
     } catch (error) {
       this.seal();
-      return this.drop(group, "disk_error", messageOf(error));
+      return this.drop(decisions, "disk_error", messageOf(error));
     }
   }
 
   private newDefinitions(group: Group): Map<string, string> {
     const definitions = new Map<string, string>();
     for (const questions of group.questions) {
-      for (const { questionId, json, hidden } of questions) {
-        const key = hidden ? `${questionId} hidden` : questionId;
+      for (const question of questions) {
+        // The same question may come with its wording from one project and without it from another.
+        const key = question.hidden ? `${question.questionId} hidden` : question.questionId;
         if (this.segment?.defined.has(key) || definitions.has(key)) continue;
-        definitions.set(key, definitionContent(questionId, json));
+        definitions.set(key, definitionContent(question));
       }
     }
     return definitions;
@@ -140,8 +157,8 @@ export class Spool implements Backlog {
     this.closings = this.closings.then(() => closing);
   }
 
-  private drop(group: Group, reason: DropReason, cause: string): false {
-    this.events.dropped(reason, group.decisions);
+  private drop(decisions: number, reason: DropReason, cause: string): false {
+    this.events.dropped(reason, decisions);
     this.events.trouble(reason, `Records are being dropped, because the spool takes no more: ${cause}.`);
     return false;
   }

@@ -122,6 +122,17 @@ test("an exchange with a tag nested 5,000 deep loses that tag, and holds up noth
   }
 });
 
+test("a call of 7,000 questions, proxied or posted, keeps them all in their order", async () => {
+  const names = Array.from({ length: 7000 }, (_, n) => `rule_${n}`);
+  const { ask, answer } = nouls(names);
+  const body = `{"format":"systemone","request":${ask},"response":${answer}}`;
+  const posted = JSON.parse((await call(rig.proxy.adminUrl, "/v1/exchanges", { body })).text);
+  const proxied = await call(rig.url, rig.on(answering(answer)), { body: ask });
+  for (const { decisions } of [rig.record(posted.request_id), recordOf(proxied)]) {
+    expect(decisions.map(([position, , name]) => [position, name])).toEqual([...names.entries()]);
+  }
+});
+
 test("a call that needs a reading thread does not queue behind posted exchanges", async () => {
   const wide = nouls(Array.from({ length: 5000 }, (_, n) => `rule_${n}`)).ask;
   await hashOf(wide);

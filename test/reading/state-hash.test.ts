@@ -6,6 +6,7 @@ import { canonicalJson } from "../../src/record/canonical/json.js";
 import { kindOf, STABLE } from "../../src/record/canonical/nfc.js";
 import { PagePool } from "../../src/record/canonical/page-pool.js";
 import { StateHasher } from "../../src/record/state-hasher.js";
+import { seeded } from "../sql/calls.js";
 import { piecesOf, sizes, spelled, tree } from "./spelling.js";
 
 const RUNS = { seed: 2027, numRuns: Number(process.env.PROPERTY_RUNS ?? 2000) };
@@ -44,6 +45,20 @@ test("the hash is that of another implementation of RFC 8785, however the state 
     expect([hashOf(json), hashOf(json, pieceSizes)]).toEqual(Array(2).fill(expected(json)));
   });
   fc.assert(property, RUNS);
+});
+
+test("a long decimal is spelled as JavaScript spells it, whether or not it came so", () => {
+  const random = seeded(1);
+  const numbers = Array.from({ length: RUNS.numRuns * 10 }, (_, index) => {
+    const value =
+      index % 4 === 0
+        ? 2 ** Math.floor(random() * 70 - 20)
+        : (random() + random() / 2 ** 32) * 10 ** ((index % 23) - 6);
+    const neighbour = String(value).replace(/\d$/, Math.floor(random() * 10));
+    return [value, neighbour, value.toPrecision(16), value.toPrecision(17), -Math.fround(value)];
+  });
+  const json = `[${numbers}]`;
+  expect(canonicalJson(json)).toBe(JSON.stringify(JSON.parse(json)));
 });
 
 test("bytes that are not UTF-8 are replaced as a decoder replaces them", () => {

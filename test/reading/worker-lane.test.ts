@@ -6,7 +6,7 @@ const script = new URL(
   `data:text/javascript,${encodeURIComponent(`
     import { parentPort } from "node:worker_threads";
     const acts = {
-      answer: () => parentPort.postMessage({ model: "m" }),
+      answer: () => parentPort.postMessage({ result: { model: "m" }, rests: [] }),
       spin() { for (;;); },
       ignore() {},
       exit: () => process.exit(0),

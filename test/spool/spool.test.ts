@@ -76,6 +76,16 @@ test("every segment carries its own definitions, once", async () => {
   );
 });
 
+test("a call of 12,000 questions is written whole, and other calls are written meanwhile", async () => {
+  const spool = await open();
+  const questions = Array.from({ length: 12_000 }, (_, n) => ({ questionId: `q_${n + 2}`, json: "{}" }));
+  await Promise.all([spool.append(recordText("wide"), 12_000, questions), append(spool, 0)]);
+  const [{ records, definitions }] = await drain(spool);
+  expect(records).toEqual([recordText(0), recordText("wide")]);
+  const ids = definitions.map((definition) => JSON.parse(definition).question_id);
+  expect(ids).toEqual([QUESTION, ...questions].map(({ questionId }) => questionId));
+});
+
 test("a batch is one JSON array, whatever the size of its segment", async () => {
   const spool = await open();
   for (const names of [["é".repeat(3_000_000), "after"], ["a", "b", "c"], ["short"]]) {

@@ -3,7 +3,9 @@ import { codeOf } from "../../errors.js";
 import { type Budget, OUT_OF_MEMORY } from "../../formats/body/byte-copy.js";
 import type { Unrecorded } from "../../formats/unrecorded.js";
 import type { ThrottledLog } from "../../log.js";
+import type { Eventually } from "../../proxy/tap.js";
 import type { Job, JobResult } from "./job.js";
+import { rejoined, type SlicedResult } from "./slices.js";
 
 const HEAP_LIMIT_MB = 768;
 /** An idle thread gives its memory back. */
@@ -24,7 +26,7 @@ interface Task {
   bytes: Uint8Array<ArrayBuffer>;
   size: number;
   queuedAt: number;
-  resolve(result: JobResult): void;
+  resolve(result: Eventually<JobResult>): void;
 }
 
 /** Reads bodies in turn on one thread. A body that stops the thread or outstays its deadline fails alone. */
@@ -73,31 +75,21 @@ export class WorkerLane {
       workerData: { niceness },
       resourceLimits: { maxOldGenerationSizeMb: HEAP_LIMIT_MB },
     });
-    const ifCurrent =
-      <T>(listener: (value: T) => void) =>
-      (value: T) => {
-        if (this.worker === worker) listener(value);
-      };
     const onError = (error: Error): void =>
       this.fail(error.message, codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY" ? "too_complex" : "internal");
     return worker
-      .on(
-        "message",
-        ifCurrent((result: JobResult) => this.onResult(result)),
-      )
-      .on("messageerror", ifCurrent(onError))
-      .on("error", ifCurrent(onError))
-      .on(
-        "exit",
-        ifCurrent((code: number) => this.fail(`it exited with code ${code}`)),
-      );
+      .on("message", (message: SlicedResult) => this.onResult(message))
+      .on("messageerror", onError)
+      .on("error", onError)
+      .on("exit", (code) => this.fail(`it exited with code ${code}`));
   }
 
-  private onResult(result: JobResult): void {
+  private onResult(message: SlicedResult): void {
+    const { result } = message;
     const gap = "unrecorded" in result ? result.unrecorded : "unread" in result && result.unread;
     // A zstd decoder that was stopped early never frees its memory.
     if (gap && /zstd/i.test(this.tasks[0]?.job.contentEncoding ?? "")) this.retire();
-    this.finish(result);
+    this.finish(rejoined(message));
   }
 
   private fail(why: string, unrecorded: Unrecorded["unrecorded"] = "internal"): void {
@@ -106,7 +98,7 @@ export class WorkerLane {
     this.finish({ unrecorded, cause: `the reading thread stopped: ${why}` });
   }
 
-  private finish(result: JobResult): void {
+  private finish(result: Eventually<JobResult>): void {
     this.settleFirst(result);
     while (this.tasks[0] && performance.now() - this.tasks[0].queuedAt > 2 * DEADLINE_MS) {
       this.settleFirst({ unrecorded: "internal", cause: "the reading thread is too far behind" });
@@ -114,7 +106,7 @@ export class WorkerLane {
     this.startNext();
   }
 
-  private settleFirst(result: JobResult): void {
+  private settleFirst(result: Eventually<JobResult>): void {
     const task = this.tasks.shift();
     this.settings.budget.resize(task?.size ?? 0, 0);
     task?.resolve(result);
@@ -122,7 +114,9 @@ export class WorkerLane {
 
   private retire(): void {
     clearTimeout(this.timer);
-    void this.worker?.terminate();
+    // Whatever it still says is about a body that has been given up.
+    for (const event of ["message", "messageerror", "error", "exit"]) this.worker?.removeAllListeners(event);
+    void this.worker?.on("error", () => {}).terminate();
     this.worker = undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { constants, getPriority, setPriority } from "node:os";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { Job } from "./job.js";
+import { sliced } from "./slices.js";
 import { readWhole } from "./whole.js";
 
 const { niceness } = workerData as { niceness: number };
@@ -9,5 +10,5 @@ if (process.platform === "linux") setPriority(Math.min(getPriority() + niceness,
 
 const port = parentPort as MessagePort;
 port.on("message", async ({ job, bytes }: { job: Job; bytes: Uint8Array }) => {
-  port.postMessage(await readWhole(job, bytes));
+  port.postMessage(sliced(await readWhole(job, bytes)));
 });

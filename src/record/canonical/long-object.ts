@@ -62,20 +62,24 @@ export class LongObject {
 
   /** While the object is open this goes up to the latest member, betting that no later key will sort before it. */
   *drain(): Generator<string | Buffer> {
+    const lastKey = this.lastDrained?.key;
     if (this.lastDrained) yield* drain(this.lastDrained.parts);
     else if (!this.isClosed && bytesIn([this]) < BET_BYTES) return;
     const members = this.waiting.sort((a, b) => compareText(a.key, b.key));
     this.waiting = [];
-    for (const [index, member] of members.entries()) {
+    for (let index = 0; index < members.length; index++) {
+      const member = members[index] as Member;
       if (member.key === members[index + 1]?.key) continue;
       if (!this.isClosed && member.key > this.latest.key) {
         this.waiting.push(member);
         continue;
       }
-      if (this.lastDrained && member.key <= this.lastDrained.key) throw new OutOfOrder();
-      yield this.lastDrained ? "," : "{";
+      if (lastKey !== undefined && member.key <= lastKey) throw new OutOfOrder();
+      const lead = this.lastDrained ? "," : "{";
       this.lastDrained = member;
-      yield* drain(member.parts);
+      // A member starts with its key. Most are no more than that one string, and need no generator of their own.
+      yield typeof member.parts[0] === "string" ? lead + member.parts.shift() : lead;
+      if (member.parts.length > 0) yield* drain(member.parts);
     }
     if (this.isClosed) yield this.lastDrained ? "}" : "{}";
   }

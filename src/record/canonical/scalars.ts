@@ -1,4 +1,5 @@
 import * as bytes from "../../formats/body/json-bytes.js";
+import { isShortest } from "./shortest.js";
 import * as workspace from "./workspace.js";
 
 const { input, output, inputWords, outputWords, cursor, COPIED, CUT, MALFORMED } = workspace;
@@ -50,7 +51,7 @@ function copyPlainNumber(start: number): number {
   const digits = input[start] === MINUS ? start + 1 : start;
   const point = afterDigits(digits);
   const end = input[point] === POINT ? afterDigits(point + 1) : point;
-  if (point === digits || end === point + 1 || end - digits > EXACT_CHARACTERS) return 0;
+  if (point === digits || end === point + 1) return 0;
   if (end === cursor.end || IN_SCALAR[input[end] as number] === 1) return 0;
 
   let kept = end;
@@ -60,6 +61,7 @@ function copyPlainNumber(start: number): number {
     if (point > digits + 1 || isNegativeZero || (kept > point && inputWords.getInt32(point + 1, true) === TINY))
       return 0;
   }
+  if (kept - digits > EXACT_CHARACTERS && !(kept > point && isShortest(input, digits, point, kept))) return 0;
   const length = kept - start;
   for (let at = 0; at < length; at += 4) {
     outputWords.setInt32(cursor.write + at, inputWords.getInt32(start + at, true), true);

@@ -118,9 +118,10 @@ function compareKeys(memberA: number, memberB: number): number {
   for (let offset = 2; ; offset++) {
     const x = output[a + offset] as number;
     const y = output[b + offset] as number;
-    if (x === BACKSLASH || y === BACKSLASH || (x >= HIGH_LEAD_BYTE && x !== y)) return compareText(keyAt(a), keyAt(b));
-    if (x === QUOTE) return y === QUOTE ? 0 : -1;
-    if (x !== y) return y === QUOTE ? 1 : x - y;
+    if (x === y && x !== QUOTE && x !== BACKSLASH) continue;
+    if (x === BACKSLASH || y === BACKSLASH || x >= HIGH_LEAD_BYTE) return compareText(keyAt(a), keyAt(b));
+    // The end of a key sorts before every character.
+    return (x === QUOTE ? 0 : x) - (y === QUOTE ? 0 : y);
   }
 }
 
