@@ -119,6 +119,21 @@ test("filters add up, and the project shows where there are several", async () =
   expect((await site.open("/decisions?tag=a%3D1&tag=a%3D2")).text).toContain("a call has only one value for a");
 });
 
+test("a rare probability is found across weeks of other decisions", async () => {
+  const made = times(2000, (index) =>
+    call([[FRAUD, [index % 500 === 7 ? 0.51 : 0.9]]], {
+      at: now - index * 0.5 * HOUR,
+      external_ref: `r${index}`,
+      tags: { half: index < 1000 ? "new" : "old" },
+    }),
+  );
+  await site.write("rare", made);
+  const found = async (query) =>
+    (await site.open(`/decisions?project=rare&${query}`)).rows(LIST).map((row) => /r\d+/.exec(row)[0]);
+  expect(await found("max=0.6")).toEqual(["r7", "r507", "r1007", "r1507"]);
+  expect(await found("max=0.6&tag=half=old")).toEqual(["r1007", "r1507"]);
+});
+
 test.each([
   [(part) => `Electronics > Computers > Accessories > Input devices > Wireless > ${part}`],
   [(part) => `${"x".repeat(300)}${part}${"y".repeat(300)}`],

@@ -47,19 +47,62 @@ begin
 end $$;
 comment on function few_calls_with is 'The ids of the calls with these tags and this reference, or null if there are many.';
 
--- A row costs ten times as much through the index by series as in a scan, so that index serves only a small share.
-create or replace function few_series_with(since timestamptz, until timestamptz, of_series int8multirange, low float8, high float8)
-returns bigint[] language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
+-- A row costs twenty times as much through the index by series as in a scan, so that index serves only a small share.
+create or replace function few_hours_with(
+  since timestamptz, until timestamptz, of_series int8multirange, low float8, high float8,
+  out are_few boolean, out series_ids bigint[], out hours timestamptz[]
+) language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
 begin
-  return (
-    select case when 10 * coalesce(sum(decisions) filter (where wanted), 0) < sum(decisions)
-      then coalesce(array_agg(distinct series_id) filter (where wanted), '{}') end
-    from decision_hours h,
-      lateral (select coalesce(series_id <@ of_series, true) and (low is null or may_hold(h, low, high)) as wanted) w
-    where ts >= hour_of(since) and ts < until
-  );
+  select 20 * coalesce(sum(decisions) filter (where wanted), 0) < sum(decisions),
+    array_agg(series_id) filter (where wanted), array_agg(ts) filter (where wanted)
+  into are_few, series_ids, hours
+  from decision_hours h,
+    lateral (select coalesce(series_id <@ of_series, true) and (low is null or may_hold(h, low, high)) as wanted offset 0) w
+  where ts >= hour_of(since) and ts < until;
 end $$;
-comment on function few_series_with is 'Those of these series that may have a probability in this range in a period, or null if they hold many of its decisions.';
+comment on function few_hours_with is 'The hours of these series that may have a probability in this range, and whether they hold few of a period''s decisions.';
+
+-- A function of its own, since only a query that returns its rows may scan in parallel.
+create or replace function latest_in_span(
+  since timestamptz, until timestamptz, of_series int8multirange, low float8, high float8, with_tags jsonb, call_ids uuid[],
+  reference text, before_id uuid, max_rows integer
+) returns setof uuid
+language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
+set work_mem = '64MB' set random_page_cost = 1 as $$
+declare
+  joins_calls boolean := call_ids is null and (with_tags is not null or reference is not null);
+  moments timestamptz[] := moments_of(call_ids);
+  by_hour boolean := false;
+  series_ids bigint[];
+  hours timestamptz[];
+begin
+  if until - since > '1 minute' and call_ids is null and (low is not null or of_series is not null) then
+    select f.are_few is true, f.series_ids, f.hours into by_hour, series_ids, hours from few_hours_with(since, until, of_series, low, high) f;
+  end if;
+  return query
+  with candidates as not materialized (
+    select decision_id, ts from (
+      select d.decision_id, d.ts, d.probability from decision_rows d
+      where not by_hour and coalesce(d.series_id <@ of_series, true)
+        and (call_ids is null or d.ts = any (moments) and request_of(d.decision_id) = any (call_ids))
+      union all
+      select d.decision_id, d.ts, d.probability from unnest(series_ids, hours) h (series_id, hour)
+      join decision_rows d on d.series_id = h.series_id and d.ts >= h.hour and d.ts < h.hour + '1 hour' where by_hour
+    ) d
+    where (low is null or probability between low and high) and ts >= since and ts < until
+      and (before_id is null or decision_id < before_id)
+  )
+  select decision_id from (
+    select decision_id, ts from candidates where not joins_calls
+    union all
+    select c.decision_id, c.ts from candidates c join request_rows r on r.ts = c.ts and same_call(r.request_id, c.decision_id)
+    where joins_calls and r.ts >= since and r.ts < until
+      -- Users' text has no statistics, so the planner would take every tag for a rare one.
+      and coalesce(with_tags is null or r.tags @> with_tags, false) and (reference is null or r.external_ref = reference)
+  ) matching
+  order by ts desc, decision_id desc limit max_rows;
+end $$;
+comment on function latest_in_span is 'The ids of a period''s newest decisions that meet these filters.';
 
 -- Asked for in one query, a filter that little or nothing meets is a scan of every row, newest first. So this goes back
 -- in growing spans, and skips the time and the series whose summaries hold no match.
@@ -68,8 +111,7 @@ create or replace function latest_decisions(
   min_probability float8 default null, max_probability float8 default null, projects text[] default null,
   before_id uuid default null, max_rows integer default 50
 ) returns setof decision_details
-language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
-set work_mem = '64MB' set random_page_cost = 1 as $$
+language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
 declare
   low float8 := case when num_nonnulls(min_probability, max_probability) > 0 then greatest(min_probability, 0) end;
   high float8 := least(max_probability, 1);
@@ -79,8 +121,6 @@ declare
   span interval := '1 second';
   by_call boolean := nullif(with_tags, '{}') is not null or reference is not null;
   call_ids uuid[];
-  moments timestamptz[];
-  indexed_series bigint[];
   ids uuid[] := '{}';
 begin
   with_tags := nullif(with_tags, '{}');
@@ -94,7 +134,6 @@ begin
     -- Once: at the start for a reference, and for tags when the first minutes have not filled the page.
     if by_call and span = (case when reference is null then '512 seconds' else '1 second' end)::interval then
       call_ids := few_calls_with(with_tags, reference, until);
-      moments := moments_of(call_ids);
     end if;
     since := case
       when call_ids is not null then (span_of(call_ids)).since
@@ -102,26 +141,8 @@ begin
       when span > '7 days' and low is not null and not by_call then partition_start(until)
       else until - span
     end;
-    indexed_series := case when span > '1 minute' and call_ids is null and (low is not null or of_series is not null)
-      then few_series_with(since, until, of_series, low, high) end;
-
     ids := ids || array(
-      with candidates as not materialized (
-        select d.decision_id, d.ts from decision_rows d
-        where (low is null or d.probability between low and high)
-          and d.ts >= since and d.ts < until and (before_id is null or d.decision_id < before_id)
-          and case when indexed_series is null then coalesce(d.series_id <@ of_series, true) else d.series_id = any (indexed_series) end
-          and (call_ids is null or d.ts = any (moments) and request_of(d.decision_id) = any (call_ids))
-      )
-      select decision_id from (
-        select decision_id, ts from candidates where not by_call or call_ids is not null
-        union all
-        select c.decision_id, c.ts from candidates c join request_rows r on r.ts = c.ts and same_call(r.request_id, c.decision_id)
-        where by_call and call_ids is null and r.ts >= since and r.ts < until
-          -- Users' text has no statistics, so the planner would take every tag for a rare one.
-          and coalesce(with_tags is null or r.tags @> with_tags, false) and (reference is null or r.external_ref = reference)
-      ) matching
-      order by ts desc, decision_id desc limit max_rows - cardinality(ids)
+      select latest_in_span(since, until, of_series, low, high, with_tags, call_ids, reference, before_id, max_rows - cardinality(ids))
     );
     exit when call_ids is not null;
     until := since;
