@@ -1,7 +1,7 @@
 import { readComparisons } from "../../src/analysis/comparison/comparisons.js";
 import { exportRecords } from "../../src/analysis/decisions/export-records.js";
 import { readDrift } from "../../src/analysis/drift/gauge.js";
-import { readSignals } from "../../src/analysis/model-changes/latest.js";
+import { readModelChanges } from "../../src/analysis/model-changes/latest.js";
 import { readReport } from "../../src/analysis/report/report.js";
 import { drawSample } from "../../src/analysis/samples/sample.js";
 import { type StatisticArguments, type Statistics, statistic } from "../../src/analysis/statistics.js";
@@ -48,7 +48,7 @@ export function analyses(days: number): TimedQueries {
     "report, busiest question": (database) => readReport(database, { question: "question-2" }, { max_error: 0.02 }),
     "report, quiet question": (database) => readReport(database, { question: "question-97" }, { max_error: 0.02 }),
     "drift, all questions": readDrift,
-    "model changes": readSignals,
+    "model changes": readModelChanges,
     "request_totals by the hour": read("request_totals", { ...whole, step: "1 hour" }),
     "request_latency by the hour": read("request_latency", { ...whole, step: "1 hour" }),
     "spend by tag, 24 hours": read("spend", { ...day, split_by: "tag:customer" }),

@@ -1,5 +1,5 @@
 import { readDrift } from "../analysis/drift/gauge.js";
-import { readSignals } from "../analysis/model-changes/latest.js";
+import { readModelChanges } from "../analysis/model-changes/latest.js";
 import type { Database } from "../store/connection/database.js";
 import type { DatabaseGauge } from "./database-gauges.js";
 
@@ -9,7 +9,7 @@ const modelChangeGauge: DatabaseGauge = {
   labelNames: ["project", "upstream", "model_requested", "model_served"],
   everyMs: 4000,
   read: async (database) =>
-    (await readSignals(database)).modelChanges.map(({ project, upstream, model_requested, model_served, ts }) => [
+    (await readModelChanges(database)).map(({ project, upstream, model_requested, model_served, ts }) => [
       { project, upstream, model_requested, model_served },
       ts.getTime() / 1000,
     ]),

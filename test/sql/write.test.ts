@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readSignals } from "../../src/analysis/model-changes/latest.js";
+import { readModelChanges } from "../../src/analysis/model-changes/latest.js";
 import { writeBatch } from "../../src/store/ingest/write-batch.js";
 import { runUpkeep } from "../../src/store/upkeep/chores.js";
 import { clearOfWeeksEnd } from "../support/week.js";
@@ -133,7 +133,7 @@ onBothDatabases((db) => {
       call([[FRAUD, [1]]], { model_served: model, at: start + minute * 60_000, ...fields });
     await write(db, served("b", 5), served("a", 6), served("c", 8));
     await write(db, served("a", 0), served("b", 9), served("a", 10), served("z", 1, { project: "bank" }));
-    expect((await readSignals(db)).modelChanges).toMatchObject([
+    expect(await readModelChanges(db)).toMatchObject([
       { ts: new Date(start + 480_000), model_requested: "jev-latest", previous_model: "b", model_served: "c" },
       { ts: new Date(start + 300_000), project: "shop", upstream: "typesafe", previous_model: "a", model_served: "b" },
     ]);

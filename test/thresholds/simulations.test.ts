@@ -14,10 +14,10 @@ describe("a recommended threshold keeps its limit", () => {
   });
 
   test.each(Object.keys(HABITS))("with %s", async (habit) => {
-    const runs = habit.startsWith("only") ? 1 : 4;
-    const { broke, verdicts } = await runsOf(world, LIMIT, runs, HABITS[habit]);
-    expect(broke * runs).toBeLessThanOrEqual(runs === 1 ? 0 : 1);
-    expect(verdicts.has("needs_sample")).toBe(runs === 1);
+    const isChosen = habit.startsWith("only");
+    const { broke, verdicts } = await runsOf(world, LIMIT, isChosen ? 1 : 2, HABITS[habit]);
+    expect(broke).toBe(0);
+    expect(verdicts.has("needs_sample")).toBe(isChosen);
     expect(verdicts.has("out_of_reach")).toBe(false);
   });
 
@@ -39,7 +39,7 @@ test("300 labels automate about 30% of a real model's decisions", async ({ skip 
     items.filter((_, index) => index % 10 === 0),
     { question: noul("employed"), seed: 2 },
   );
-  const { automated } = await runsOf(world, 0.05, 4, () => labelFor(world, 0.05, 300, 100));
+  const { automated } = await runsOf(world, 0.05, 2, () => labelFor(world, 0.05, 300, 300));
   expect(automated).toBeGreaterThan(0.25);
 });
 

@@ -97,7 +97,7 @@ begin
         when subject = 'level' then format('at level %s or above', mark)
         when type = 'score' then format('at level %s', mark)
         when mark = last_answer_bin() then 'answered with an option after the 1,000th'
-        else coalesce('answered "' || left(shared_answer(question_id, type, mark::integer), 60) || '"', 'answered with option #' || mark)
+        else coalesce('answered "' || shortened(shared_answer(question_id, type, mark::integer), 60) || '"', 'answered with option #' || mark)
       end, case when now > was then 'rose' else 'fell' end, percent(was), percent(now)), '; ' order by topic)
     from clearest
   );

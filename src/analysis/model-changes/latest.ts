@@ -2,14 +2,12 @@ import { desc } from "drizzle-orm";
 import type { Database } from "../../store/connection/database.js";
 import { modelChanges } from "../../store/schema/tables.js";
 
-export interface Signals {
-  /** The 100 latest. */
-  modelChanges: (typeof modelChanges.$inferSelect)[];
-}
-
-export async function readSignals(database: Database): Promise<Signals> {
+/** The 100 latest. */
+export function readModelChanges(database: Database): Promise<(typeof modelChanges.$inferSelect)[]> {
   return database.transaction(
-    async (tx) => ({ modelChanges: await tx.select().from(modelChanges).orderBy(desc(modelChanges.ts)).limit(100) }),
-    { readOnly: true },
+    async (tx) => await tx.select().from(modelChanges).orderBy(desc(modelChanges.ts)).limit(100),
+    {
+      readOnly: true,
+    },
   );
 }

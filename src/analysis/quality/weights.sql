@@ -17,7 +17,8 @@ begin atomic
       sum(labels) as labels
     from cells group by 1, 2, 3, 4
   ), by_answer as materialized (
-    select section, answer_index, bin, decisions from answer_volumes(question, since, until, projects, model)
+    select section, answer_index, bin, decisions
+    from answer_volumes(question, since, until, projects, model, array(select section from layers where answer_index is not null))
   ), rates as materialized (
     select section, answer_index, low, high, labels,
       answer_index is null and count_in_bins(probabilities, 0, low) = 0 as covers_all,

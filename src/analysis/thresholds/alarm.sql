@@ -33,13 +33,12 @@ begin
 end $$;
 comment on function watch_errors is 'Whether labels, oldest first, end with an error rate above the limit, and from which label on.';
 
-create or replace function setting_for(setting jsonb, wording text, type text, answer_index integer, out answer text, out value float8)
-stable
+create or replace function setting_for(setting jsonb, wording text, answer_index integer, out answer text, out value float8) stable
 begin atomic
   select null, setting::float8 where jsonb_typeof(setting) = 'number'
   union all
-  select key, value::float8 from jsonb_each(case when jsonb_typeof(setting) = 'object' then setting end)
-  where answer_position(wording, type, key) = answer_index;
+  select key, value::float8 from jsonb_each(case when jsonb_typeof(setting) = 'object' then setting end), questions q
+  where q.question_id = wording and answer_position(q.type, q.definition, key) = answer_index;
 end;
 comment on function setting_for is 'What a gate''s threshold or max_error is for one answer. Null if it does not name that answer.';
 
@@ -66,26 +65,28 @@ comment on function labelled_audits is 'The audits of a gate that have a label, 
 
 create or replace function gate_alarm(
   project text, question text, model text, threshold jsonb, max_error jsonb, question_id text default null
-) returns table (answer text, breached boolean, labelled bigint, errors bigint, since timestamptz) stable set jit = off
+) returns table (answer text, breached boolean, labelled bigint, errors bigint, since timestamptz)
+stable set jit = off set enable_nestloop = off
 begin atomic
-  with heard as (
-    select decision_id, case when jsonb_typeof(max_error) = 'number' then floor_all else floor_own end as floor
-    from random_labels(question, now() - interval '90 days', null, array[project], model) where label_index is not null
-    union all
-    select decision_id, 0 from labelled_audits(project, question, model, now() - interval '90 days')
+  with heard as materialized (
+    select decision_id, min(floor) as floor from (
+      select decision_id, case when jsonb_typeof(max_error) = 'number' then floor_all else floor_own end as floor
+      from random_labels(question, now() - interval '90 days', null, array[project], model) where label_index is not null
+      union all
+      select decision_id, 0 from labelled_audits(project, question, model, now() - interval '90 days')
+    ) both_kinds group by 1 order by 1 desc limit 20000
   ), latest as materialized (
-    select decision_id, l.ts, floor, probability, answer_index, correct, s.question_id as wording, type
-    from (select decision_id, min(floor) as floor from heard group by 1 order by 1 desc limit 20000) h
-    join labels l using (decision_id) join series s using (series_id)
-    where s.question_id = coalesce(gate_alarm.question_id, s.question_id)
+    select decision_id, l.ts, probability, answer_index, correct, s.question_id as wording
+    from labels l join series s using (series_id)
+    where decision_id = any (array(select decision_id from heard)) and s.question_id = coalesce(gate_alarm.question_id, s.question_id)
   ), settings as materialized (
     select wording, answer_index, least_sure.value as least_sure, watched.answer, watched.value as most_errors
-    from (select distinct wording, type, answer_index from latest) given,
-      setting_for(threshold, wording, type, answer_index) least_sure, setting_for(max_error, wording, type, answer_index) watched
+    from (select distinct wording, answer_index from latest) given,
+      setting_for(threshold, wording, answer_index) least_sure, setting_for(max_error, wording, answer_index) watched
     where watched.value is not null
   ), runs as (
     select answer, most_errors, array_agg(not correct order by decision_id) as wrong, array_agg(ts order by decision_id) as moments
-    from latest join settings using (wording, answer_index)
+    from heard join latest using (decision_id) join settings using (wording, answer_index)
     where probability >= least_sure and floor <= audit_floor(least_sure) group by 1, 2
   )
   select answer, breached, cardinality(stretch), cardinality(array_positions(stretch, true)), moments[stretch_start]

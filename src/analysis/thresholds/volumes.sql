@@ -23,7 +23,8 @@ comment on function threshold_grid is 'The thresholds to choose from. Each is on
 
 -- The summaries count answers and probabilities apart, so each bin is shared out as it is in the latest decisions.
 create or replace function answer_volumes(
-  question text, since timestamptz default null, until timestamptz default null, projects text[] default null, model text default null
+  question text, since timestamptz default null, until timestamptz default null, projects text[] default null, model text default null,
+  only_sections uuid[] default null
 ) returns table (section uuid, answer_index integer, bin integer, low float8, decisions bigint)
 language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan as $$
 #variable_conflict use_column
@@ -37,18 +38,17 @@ begin
     from (
       select section, ts, probabilities, sum(decisions) over (partition by section order by ts desc rows unbounded preceding) - decisions as later
       from section_tallies(question, since, until, '1 hour', projects, model)
-    ) hours group by section
+    ) hours where only_sections is null or section = any (only_sections) group by section
   loop
     series_ids := array(select series_id from question_series(question, projects, model) where section = part.section);
     return query
     with latest as materialized (
-      select answer_index, probability, count(*) as seen from decision_rows
+      select answer_index, probability_bin(probability) as bin, count(*) as seen from decision_rows
       where series_id = any (series_ids) and ts >= part.since and ts < p.until and probability is not null
-      group by answer_index, probability
+      group by 1, 2
     )
-    select part.section, answer_index, bin, bin_floor(bin), round(count * sum(seen) / sum(sum(seen)) over (partition by bin))::bigint
-    from latest join bins(part.probabilities) on bin = probability_bin(probability)
-    group by answer_index, bin, count;
+    select part.section, answer_index, bin, bin_floor(bin), round(count * seen / sum(seen) over (partition by bin))::bigint
+    from latest join bins(part.probabilities) using (bin);
   end loop;
 end $$;
 comment on function answer_volumes is 'How many decisions gave each answer in each bin of probability; beyond 50,000 decisions, an estimate.';

@@ -73,6 +73,7 @@ function AtThreshold({ point, named }: { point: CurvePoint } & Pick<Props, "name
             <Matrix
               label={`Confusion matrix at ${threshold}`}
               corner="True class"
+              order={[...byName.keys()]}
               cells={cells.map((cell) => ({
                 row: named(cell.outcome),
                 column: named(cell.answer),
