@@ -30,7 +30,7 @@ export function exportCommand(): Command {
         if (flags.csv) await write(csvLines([], RECORD_COLUMNS));
         for await (const page of exportRecords(database, filter)) {
           found = true;
-          await write(flags.csv ? csvLines(parsed(page), RECORD_COLUMNS, { header: false }) : `${page.join("\n")}\n`);
+          await write(flags.csv ? csvLines(parsed(page), RECORD_COLUMNS, { header: false }) : [...page, ""].join("\n"));
         }
         if (!found) console.error("No decisions match.");
       });

@@ -21,6 +21,11 @@ const SETTINGS = {
   // The default, fdatasync, does nothing in WebAssembly.
   wal_sync_method: "fsync",
   max_wal_size: "128MB",
+  // A log file that is kept for reuse would keep erased text.
+  wal_recycle: "off",
+  // So a table's rewrite is not logged.
+  wal_level: "minimal",
+  max_wal_senders: 0,
   work_mem: "32MB",
   // The system caches the files too, and WebAssembly never gives memory back.
   shared_buffers: "32MB",

@@ -1,4 +1,5 @@
 import type { PGlite } from "@electric-sql/pglite";
+import { wipeErased } from "./wipe.js";
 
 /** What autovacuum and the checkpointer would do now, by thresholds close to their defaults. */
 const CHORES = `
@@ -13,4 +14,5 @@ const CHORES = `
 export async function maintain(pglite: PGlite): Promise<void> {
   const { rows } = await pglite.query<{ statement: string }>(CHORES);
   for (const { statement } of rows) await pglite.exec(statement);
+  await wipeErased(pglite);
 }

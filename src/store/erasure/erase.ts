@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { and, sql } from "drizzle-orm";
 import { spellingsOf } from "../../record/names.js";
 import type { Database, Transaction } from "../connection/database.js";
-import { failureRows, requestRows } from "../schema/tables.js";
+import { failureRows, requestRows, settings } from "../schema/tables.js";
 import { waitForWorkersToCommit } from "../schema/worker-commits.js";
 import { purgeSetAside } from "../set-aside/purge.js";
 import { type ErasureFilter, matches, needlesOf, partErasedBy, textArray, valuesOf } from "./filter.js";
@@ -17,6 +17,7 @@ const NO_LIMIT = { timeoutMs: 0 };
 
 /** The tombstone is committed first, so nothing that matches is written afterwards. Safe to run again if cut short. */
 export async function erase(database: Database, filter: ErasureFilter, kept: KeptTags = new Map()): Promise<Erased> {
+  const started = new Date().toISOString();
   const setAside = await database.transaction(async (tx) => {
     await leaveTombstones(tx, filter, kept);
     return purgeSetAside(tx);
@@ -24,7 +25,11 @@ export async function erase(database: Database, filter: ErasureFilter, kept: Kep
   const before = filter.before ?? (await database.transaction((tx) => momentAfterAll(tx, filter), NO_LIMIT));
   await waitForWorkersToCommit(database);
   const erased = await eraseMatches(database, { ...filter, before }, kept);
-  await database.transaction((tx) => eraseWhatHasNoCall(tx, { ...filter, before }), NO_LIMIT);
+  await database.transaction(async (tx) => {
+    await eraseWhatHasNoCall(tx, { ...filter, before });
+    // For the embedded database, which then wipes its files.
+    await tx.insert(settings).values({ name: "erased_since", value: started }).onConflictDoNothing();
+  }, NO_LIMIT);
   return { ...erased, setAside };
 }
 

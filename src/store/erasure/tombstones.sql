@@ -84,6 +84,7 @@ begin
   )
   order by id, part
   on conflict (id) do update set
+    erased_at = greatest(known.erased_at, excluded.erased_at),
     part = least(known.part, excluded.part),
     kept_tags = array(select unnest(known.kept_tags) intersect select unnest(excluded.kept_tags)),
     reference_hash = coalesce(known.reference_hash, excluded.reference_hash);
