@@ -74,9 +74,10 @@ describe.skipIf(!hasPostgres)("move", () => {
     for (const check of checks) expect(await inTarget(check)).toEqual([...(await run(source, check))]);
   });
 
-  test("resumes after an interruption, into a database that is already in use", async () => {
+  test("resumes after an interruption, into a database that is in use and has erased one of the calls", async () => {
     const target = await newTarget();
     await write(target, call([[noul("new"), [0.5]]]), call([[fraud, [0.5]]]));
+    await run(target, `insert into erasures (before, reference_hash) values (now(), text_hash('order "1"'))`);
     const interrupt = () => {
       throw new Error("interrupted");
     };
@@ -85,26 +86,21 @@ describe.skipIf(!hasPostgres)("move", () => {
 
     const totals = `select (select count(*) from decisions)::int as rows, (select sum(decisions) from decision_hours)::int as summed,
       (select count(outcome) from answers)::int as labelled`;
-    expect(await run(target, totals)).toEqual([{ rows: 4118, summed: 4118, labelled: 3 }]);
-  });
-
-  test("does not bring back what was erased in the target", async () => {
-    const target = await newTarget();
-    await run(target, `insert into erasures (before, reference_hash) values (now(), text_hash('order "1"'))`);
-    await move(source, target, () => {});
+    expect(await run(target, totals)).toEqual([{ rows: 4116, summed: 4116, labelled: 2 }]);
     const traces = `select from requests where external_ref = 'order "1"' union all select from outcomes where external_ref = 'order "1"'`;
     expect(await run(target, traces)).toHaveLength(0);
     expect(await run(target, "select from set_aside")).toHaveLength(0);
   });
 
   test("fails when the target does not hold what it was given", async () => {
-    const target = await newTarget();
+    const [small, target] = [await newTarget(), await newTarget()];
+    await write(small, calls[0]);
     await run(
       target,
       `create function swallow() returns trigger language plpgsql as 'begin return null; end';
       create trigger swallow before insert on decision_rows for each row execute function swallow()`,
     );
-    await expect(move(source, target, () => {})).rejects.toThrow(/the target lacks rows/);
+    await expect(move(small, target, () => {})).rejects.toThrow(/the target lacks rows/);
   });
 
   test("names a data folder that has no database", async () => {

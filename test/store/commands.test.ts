@@ -1,4 +1,5 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { putAside } from "../../src/store/set-aside/set-aside.js";
 import { batchOf, call, choice, noul, write } from "../sql/calls.js";
@@ -84,16 +85,33 @@ describe("sql", () => {
     const { code, stderr } = await cli("sql", "copy migrations to stdout");
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^decilog: COPY.*--csv\n$/)]);
   });
+});
 
-  test("run three at once on a new folder all answer", async ({ onTestFinished }) => {
-    const dataDir = tempFolder();
-    onTestFinished(() => rmSync(dataDir, { recursive: true }));
-    const ask = (seconds) =>
-      runCli(["sql", `select count(*) from decisions, pg_sleep(${seconds})`, "--csv", "--data-dir", dataDir]);
-    for (const result of await Promise.all([0, 0.5, 0].map(ask))) {
-      expect(result).toMatchObject({ code: 0, stdout: "count\n0\n" });
-      expect(result.stderr).toMatch(/^(Creating a new embedded database in .*\n)?$/);
-    }
+test("a new folder is not taken for a database with nothing to erase, and three commands can create it at once", async ({
+  onTestFinished,
+}) => {
+  const parent = tempFolder();
+  onTestFinished(() => rmSync(parent, { recursive: true }));
+  const dataDir = join(parent, "typo");
+  const inFolder = (...args) => runCli([...args, "--data-dir", dataDir]);
+  expect(await inFolder("delete", "--external-ref", "rf-1001", "--yes")).toMatchObject({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringMatching(/there is no embedded/),
+  });
+  expect(existsSync(dataDir)).toBe(false);
+
+  const ask = (seconds) => inFolder("sql", `select count(*) from decisions, pg_sleep(${seconds})`, "--csv");
+  const results = await Promise.all([0, 0.5, 0].map(ask));
+  expect(results).toMatchObject(Array(3).fill({ code: 0, stdout: "count\n0\n" }));
+  const said = new Set(results.map(({ stderr }) => stderr).filter(Boolean));
+  expect([...said]).toEqual([`Creating a new embedded database in ${dataDir}/postgres.\n`]);
+});
+
+test("delete names the database in which nothing matches", async () => {
+  expect(await cli("delete", "--external-ref", "rf-1001", "--yes")).toMatchObject({
+    code: 0,
+    stderr: `No call in the embedded database in ${database.dataDir}/postgres matches.\n`,
   });
 });
 

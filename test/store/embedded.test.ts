@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -31,13 +31,13 @@ async function fresh({ onTestFinished }, name = `copy${++copies}`, open = openDa
   return { database, dataDir };
 }
 
-/** The host's clock. Gives a function that lets it run a hundred times too fast until `waiting` settles. */
+/** The host's clock, which stands still. Gives a function that moves it on, a step at a time, until `waiting` settles. */
 function hostClock({ onTestFinished }) {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval", "performance"] });
   onTestFinished(() => vi.useRealTimers());
-  return async (waiting) => {
+  return async (waiting, stepMs) => {
     const settled = Promise.allSettled([waiting]).then(() => true);
-    while (!(await Promise.race([settled, sleep(10)]))) vi.advanceTimersByTime(1000);
+    while (!(await Promise.race([settled, sleep(20)]))) vi.advanceTimersByTime(stepMs);
     return waiting;
   };
 }
@@ -47,21 +47,23 @@ const markBackend = (database) => run(database, "create temp table same_backend 
 const isSameBackend = async (database) =>
   (await run(database, "select to_regclass('same_backend') as t"))[0].t !== null;
 
-function otherClient({ onTestFinished }, dataDir) {
-  const client = postgres({ host: dataDir, port: 5432, max: 1, prepare: false, ssl: false });
+function otherClient({ onTestFinished }, dataDir, onclose?) {
+  const client = postgres({ host: dataDir, port: 5432, max: 1, prepare: false, ssl: false, onclose });
   onTestFinished(() => client.end({ timeout: 0 }));
   return client;
 }
 
 // The first start is killed half-way, so every test below also shows that this leaves a usable folder.
 beforeAll(async () => {
+  mkdirSync(template, { mode: 0o700 });
   const script = `
-    const { openDatabase } = await import("./dist/store/connection/open.js");
-    await openDatabase({ dataDir: process.argv[1] }).transaction(async () => {});`;
-  const first = spawn(process.execPath, ["--input-type=module", "-e", script, template]);
-  while (!existsSync(join(template, "postgres/base")) && first.exitCode === null) await sleep(2);
-  first.kill("SIGKILL");
-  await once(first, "exit");
+    import fs from "node:fs";
+    let written = 0;
+    const { writeFileSync } = fs;
+    fs.writeFileSync = (...args) => (++written > 100 ? process.kill(process.pid, "SIGKILL") : writeFileSync(...args));
+    (await import("node:module")).syncBuiltinESMExports();
+    await (await import("./dist/store/embedded/boot.js")).boot(process.argv[1]);`;
+  await once(spawn(process.execPath, ["--input-type=module", "-e", script, join(template, "postgres")]), "exit");
   expect(existsSync(join(template, "postgres.unfinished"))).toBe(true);
   const database = openDatabase({ dataDir: template });
   await run(database, "create table notes (note text)");
@@ -127,13 +129,15 @@ describe("the embedded database", () => {
   });
 
   test("rolls back a user who sits in a transaction while others wait, and forgets their settings", async (context) => {
-    const hurry = hostClock(context);
+    const passTime = hostClock(context);
     const { database, dataDir } = await fresh(context);
-    const user = await otherClient(context, dataDir).reserve();
+    let onClose;
+    const dismissed = new Promise((resolve) => (onClose = resolve));
+    const user = await otherClient(context, dataDir, onClose).reserve();
     await user`set default_transaction_read_only = on`;
     await user`begin read write`;
     await user`insert into notes values ('never committed')`;
-    await hurry(run(database, "insert into notes values ('ours')"));
+    await Promise.all([run(database, "insert into notes values ('ours')"), passTime(dismissed, 500)]);
     expect(await run(database, "select note from notes")).toEqual([{ note: "ours" }]);
     await expect(user`commit`).rejects.toThrow();
   });
@@ -182,7 +186,7 @@ describe("the embedded database", () => {
   });
 
   test("under serve, slow pages give way to a write, and nothing restarts", async (context) => {
-    const hurry = hostClock(context);
+    const passTime = hostClock(context);
     const { database } = await fresh(context, "serving", openDatabaseToServe);
     await markBackend(database);
     let begin;
@@ -190,7 +194,10 @@ describe("the embedded database", () => {
     const slowPage = (tx) => Promise.all([tx.execute(ENDLESS), begin()]);
     const page = database.transaction(slowPage, { readOnly: true, timeoutMs: 0 }).catch((error) => error);
     await begun;
-    await hurry(run(database, "insert into notes values ('not held up')"));
+    const writing = run(database, "insert into notes values ('not held up')");
+    await passTime(page, 250);
+    // Slowly now, since a statement that takes too long to stop does cost a restart.
+    await passTime(writing, 10);
 
     expect(await page).toBeInstanceOf(DatabaseUnavailable);
     expect((await page).message).toMatch(/kept records waiting/);

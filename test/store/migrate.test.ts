@@ -78,7 +78,7 @@ describe.skipIf(!hasPostgres)("migrate", () => {
 
   test("refuses a database that cannot hold every character", async () => {
     const name = `${created.name}_latin`;
-    await query(created.superuserUrl, `create database ${name} encoding 'LATIN1' template template0`);
+    await query(created.superuserUrl, `create database ${name} encoding 'LATIN1' locale 'C' template template0`);
     const latin = openDatabase({ databaseUrl: `${created.superuserUrl}_latin`, dataDir: "" });
     await expect(migrate(latin).finally(latin.close)).rejects.toThrow(/encoding is LATIN1.*UTF8/);
   });

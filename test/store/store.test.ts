@@ -165,6 +165,8 @@ describe.skipIf(!hasPostgres).concurrent("the store", () => {
     await add(one());
     await query(
       created.superuserUrl,
+      // The store's upkeep may be under way, and would deadlock with the drop.
+      "select pg_advisory_lock(hashtext('decilog.upkeep'))",
       `drop schema decilog cascade; create schema decilog authorization ${created.name}`,
     );
     await add(one(), one());
