@@ -33,7 +33,9 @@ export function importCommand(): Command {
 /** The secret with which `serve` hashes states for this database. Under any other, equal states would not match. */
 async function servingSecret(database: Database, config: Config): Promise<string | undefined> {
   const { isDatabasesSecret } = await import("../store/secret-check.js");
-  const secret = config.secret || existsSync(join(config.dataDir, "secret")) ? await loadSecret(config) : undefined;
+  // An embedded database is served from this very folder, so its secret may be made now.
+  const hasSecret = config.secret || !config.databaseUrl || existsSync(join(config.dataDir, "secret"));
+  const secret = hasSecret ? await loadSecret(config) : undefined;
   if (secret && (await isDatabasesSecret(database, fingerprintOf(secret)))) return secret;
   console.error(
     "The calls get no state_hash, since neither DECILOG_SECRET nor the data folder has this database's secret.",

@@ -2,12 +2,10 @@ import { Command, Option } from "commander";
 import type { Config } from "../../config/types.js";
 import { UserError } from "../../errors.js";
 import { dateOrderOption, timeZoneOption } from "../date-options.js";
-import { terminalSafe } from "../output/text.js";
+import { followImport, tellOfLine } from "../output/import-progress.js";
 import { withDatabase } from "../with-database.js";
 import type { ImportOptions, Progress } from "./import.js";
 
-const PROGRESS_INTERVAL_MS = 2000;
-const MAX_MESSAGE_LENGTH = 400;
 const MAX_QUESTIONS_NAMED = 20;
 
 export function outcomesCommand(): Command {
@@ -43,34 +41,21 @@ export function projectOf({ file, keys, projects, defaultProject }: Config, name
 }
 
 async function follow(batches: AsyncIterable<Progress>): Promise<void> {
-  const total = { stored: 0, duplicates: 0, rejected: 0, unmatched: 0, blank: 0 };
-  const counts = (): string => `${total.stored} stored, ${total.duplicates} duplicates, ${total.rejected} rejected`;
+  const total = { unmatched: 0, blank: 0 };
   const named = new Set<unknown>();
   let firstUnmatched: number | undefined;
-  let reportedAt = Date.now();
-  try {
-    for await (const { stored, duplicates, rejected, unmatched, blank } of batches) {
-      total.stored += stored;
-      total.duplicates += duplicates;
-      total.rejected += rejected.length;
-      total.unmatched += unmatched.length;
-      firstUnmatched ??= unmatched[0]?.line;
-      total.blank += blank;
-      for (const { line, problem } of rejected) tell(line, problem);
-      for (const { line, unknownQuestion: question } of unmatched) {
-        if (question === undefined || named.has(question) || named.size === MAX_QUESTIONS_NAMED) continue;
-        named.add(question);
-        tell(line, `kept, but no question called "${question}" has been recorded in this project`);
-      }
-      if (Date.now() - reportedAt < PROGRESS_INTERVAL_MS) continue;
-      reportedAt = Date.now();
-      console.error(`So far: ${counts()}`);
+  await followImport(batches, ({ stored, duplicates, rejected, unmatched, blank }) => {
+    total.unmatched += unmatched.length;
+    firstUnmatched ??= unmatched[0]?.line;
+    total.blank += blank;
+    for (const { line, problem } of rejected) tellOfLine(line, problem);
+    for (const { line, unknownQuestion: question } of unmatched) {
+      if (question === undefined || named.has(question) || named.size === MAX_QUESTIONS_NAMED) continue;
+      named.add(question);
+      tellOfLine(line, `kept, but no question called "${question}" has been recorded in this project`);
     }
-  } catch (error) {
-    if (total.stored > 0) console.error(`Stopped after ${counts()}. The file can safely be imported again.`);
-    throw error;
-  }
-  console.log(counts());
+    return { stored, duplicates, rejected: rejected.length };
+  });
   if (total.blank > 0) console.error(`Passed over ${total.blank} whose label is blank.`);
   if (total.unmatched > 0) {
     console.error(
@@ -78,9 +63,4 @@ async function follow(batches: AsyncIterable<Progress>): Promise<void> {
         "A label counts once its decision arrives; if that should be there, check the project and the reference.",
     );
   }
-  if (total.rejected > 0) process.exitCode = 1;
-}
-
-function tell(line: number, message: string): void {
-  console.error(`line ${line}: ${terminalSafe(message.slice(0, MAX_MESSAGE_LENGTH))}`);
 }
