@@ -93,6 +93,16 @@ const kinds = [
     { path: "/v1/images/generations", request: { model: "m-1", prompt: "a cat" } },
   ),
   chat(
+    "speech",
+    "ID3",
+    { kind: "other", cost_usd: null, unread: null },
+    {
+      path: "/v1/audio/speech",
+      request: { model: "m-1", input: "a" },
+      reply_headers: { "Content-Type": "audio/mpeg" },
+    },
+  ),
+  chat(
     "a chat with a member called state",
     { usage: TOKENS },
     { kind: "chat", state_hash: null, unread: null },

@@ -28,20 +28,25 @@ export class ReplyContent implements Content<ReplyJob> {
   private body?: ReplyJson | EventSplitter;
   /** Present from a stream's first event on. */
   private stream?: FoldedEvents;
+  /** Speech and pictures hold no usage, so nothing in them goes unread. */
+  private readonly isMedia: boolean;
 
   constructor(
     private readonly job: ReplyJob,
     private readonly tools: Tools,
   ) {
+    this.isMedia = /^(audio|image|video)\//i.test(job.contentType ?? "");
     if (isStreamType(job.contentType)) this.body = this.splitter();
   }
 
   write(bytes: Buffer): undefined {
+    if (this.isMedia) return;
     const batch = this.body ? bytes : this.firstBytes.add(bytes);
     if (batch) this.pass(batch);
   }
 
   result(): Eventually<Result> {
+    if (this.isMedia) return summariseReply({ root: {}, keysOf: Object.keys }, this.job.request);
     const body = this.body ?? this.pass(this.firstBytes.rest());
     if (body instanceof ReplyJson) return this.readJson(body);
     body.end();
