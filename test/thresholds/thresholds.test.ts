@@ -60,6 +60,8 @@ describe("verdicts", () => {
     const best = await world.best(0.02);
     expect(best.verdict).toBe("needs_labels");
     expect(best.more_labels).toBeLessThan(3000);
+    await world.label(wrong.slice(0, 8), { source: "random" });
+    expect((await world.best(0.02)).verdict).toBe("needs_labels");
   });
 
   test("a plain sample proves a low threshold where the high ones have too few labels", async () => {

@@ -13,7 +13,7 @@ comment on function audit_floor is 'The lowest bin that lies wholly at or above 
 create or replace function section_draws(
   question text, since timestamptz, until timestamptz, projects text[], model text, candidate text default null
 ) returns table (
-  section uuid, decision_id uuid, place bigint, ts timestamptz, probability float8, answer_index integer,
+  section uuid, decision_id uuid, place bigint, probability float8, answer_index integer,
   is_audit boolean, scope text, own_threshold float8, all_threshold float8, asked_at timestamptz, skipped boolean,
   label_index integer
 ) language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
@@ -42,7 +42,7 @@ begin
   ), volumes as materialized (
     select section, decisions from section_volumes(question, since, until, projects, model)
   )
-  select section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
+  select section, decision_id, place, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
     asked_at, skipped, label_index
   from found join question_parts(question, projects, model) parts on coalesce(pool_id::text, series_id::text) = part
   where (scope in (question, question_name, question_id) or scope like '%*%')
@@ -55,13 +55,12 @@ comment on function section_draws is 'The draws and the latest 3,000 audits that
 create or replace function draw_states(
   question text, since timestamptz, until timestamptz, projects text[], model text, candidate text default null
 ) returns table (
-  section uuid, decision_id uuid, place bigint, ts timestamptz, probability float8, answer_index integer,
-  is_audit boolean, scope text, is_asked boolean, label_index integer, is_open boolean,
-  floor_all integer, floor_own integer
+  section uuid, decision_id uuid, place bigint, probability float8, answer_index integer,
+  is_audit boolean, scope text, is_asked boolean, label_index integer, is_open boolean, floor_all integer, floor_own integer
 ) stable set jit = off set work_mem = '64MB'
 begin atomic
   with drawn as materialized (
-    select section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
+    select section, decision_id, place, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
       asked_at, label_index, probability_bin(probability) as bin, label_index is not null or skipped as is_answered
     from section_draws(question, since, until, projects, model, candidate)
   ), leads as (
@@ -75,12 +74,12 @@ begin atomic
     select distinct on (section, is_audit, scope) section, is_audit, scope, asked_at as frontier_at, place as frontier
     from leads where lead >= 0 order by section, is_audit, scope, lead desc, asked_at desc, place desc
   ), states as (
-    select section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
+    select section, decision_id, place, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
       asked_at, label_index, bin, not is_answered and ((asked_at, place) <= (frontier_at, frontier)) is not true as is_open
     from drawn left join frontiers using (section, is_audit, scope)
   )
   -- An open decision ends the sample of every threshold that would automate it.
-  select section, decision_id, place, ts, probability, answer_index, is_audit, scope, asked_at is not null, label_index, is_open,
+  select section, decision_id, place, probability, answer_index, is_audit, scope, asked_at is not null, label_index, is_open,
     greatest(case when is_audit then audit_floor(all_threshold) else 0 end,
       max(bin + 1) filter (where is_open) over (partition by section, is_audit, scope order by place)),
     greatest(case when is_audit then audit_floor(own_threshold) else 0 end,
@@ -100,7 +99,7 @@ comment on function against_draws is 'A random sample of the disagreements with 
 
 create or replace function random_labels(question text, since timestamptz, until timestamptz, projects text[], model text)
 returns table (
-  section uuid, decision_id uuid, place bigint, ts timestamptz, probability float8, answer_index integer,
+  section uuid, decision_id uuid, place bigint, probability float8, answer_index integer,
   label_index integer, brier float8, log_loss float8, floor_all integer, floor_own integer, uniform boolean
 ) stable set jit = off set work_mem = '64MB' set enable_nestloop = off
 begin atomic
@@ -108,7 +107,7 @@ begin atomic
     select section, answered from section_volumes(question, since, until, projects, model)
   ), received as materialized (
     -- The other labels matter only where there may be one for every decision.
-    select section, decision_id, ts, probability, answer_index, label_index, brier, log_loss, random
+    select section, decision_id, probability, answer_index, label_index, brier, log_loss, random
     from section_labels(question, since, until, projects, model, only_random => not exists (
       select from labels offset (select coalesce(min(answered), 1) - 1 from volumes where answered > 0)
     ))
@@ -120,21 +119,21 @@ begin atomic
     select distinct decision_id from draws
     where decision_id = any (array(select decision_id from received where random)) and asked_at is not null
   ), declared as materialized (
-    select section, decision_id, ts, probability, answer_index, label_index, brier, log_loss
+    select section, decision_id, probability, answer_index, label_index, brier, log_loss
     from received left join picked p using (decision_id)
     where section in (select section from complete) or random and p.decision_id is null
   ), sampled as (
-    select section, decision_id, min(place) filter (where not is_audit) as place, ts, probability, answer_index, label_index,
+    select section, decision_id, min(place) filter (where not is_audit) as place, probability, answer_index, label_index,
       (select brier from labels l where l.decision_id = d.decision_id), (select log_loss from labels l where l.decision_id = d.decision_id),
       min(floor_all) as floor_all, min(floor_own) as floor_own
     from draw_states(question, since, until, projects, model) d
     where not is_open and floor_own <= probability_bin(probability)
       and not exists (select from declared l where l.decision_id = d.decision_id)
-    group by section, decision_id, ts, probability, answer_index, label_index
+    group by section, decision_id, probability, answer_index, label_index
   )
-  select section, decision_id, null, ts, probability, answer_index, label_index, brier, log_loss, 0, 0, true from declared
+  select section, decision_id, null, probability, answer_index, label_index, brier, log_loss, 0, 0, true from declared
   union all
-  select section, decision_id, place, ts, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, floor_all = 0
+  select section, decision_id, place, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, floor_all = 0
   from sampled;
 end;
 comment on function random_labels is 'The labels that may give an estimate or a bound, and the gaps among them (null label). Only a draw has a place.';

@@ -44,6 +44,7 @@ declare
   evidence float8;
   labelled_above bigint := -1;
   forecast float8;
+  may_refute boolean := (select sum(s.labels - s.gaps) >= 50 from unnest(sample) s);
 begin
   for threshold, automated, stake in select s.threshold, s.automated, s.stake from threshold_stakes(volumes) s order by 1 desc loop
     -- A threshold that is proven hands its alpha on to the next, so a chain of tests needs no correction.
@@ -55,7 +56,7 @@ begin
     verdict := case
       when budget * evidence >= 1 and errors < max_error * labelled then 'found'
       when verdict = 'out_of_reach' and labelled <= labelled_above then verdict
-      when errors > max_error * labelled and 1 - error_bound(labelled - errors, labelled) > max_error then 'out_of_reach'
+      when may_refute and errors > max_error * labelled and 1 - error_bound(labelled - errors, labelled) > max_error then 'out_of_reach'
       else 'needs_labels' end;
     if labelled >= labelled_above then forecast := forecast_error(errors + gaps, labelled + gaps, max_error); end if;
     more_labels := case verdict when 'found' then 0 when 'needs_labels' then
