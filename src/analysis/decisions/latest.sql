@@ -36,14 +36,21 @@ comment on function last_chance_before is 'A moment from which on, up to until, 
 create or replace function few_calls_with(with_tags jsonb, reference text, until timestamptz) returns uuid[]
 language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan set enable_seqscan = off as $$
 declare
-  ids uuid[] := array(
+  most constant integer := 5000;
+  ids uuid[];
+begin
+  -- For a lone tag the summary can tell, while its index would list every call before it gave the first.
+  if reference is null and most < (
+    select sum(calls) from tag_days, jsonb_each_text(with_tags)
+    where (tag_key, tag_value) = (key, value) and ts < until and with_tags - key = '{}'
+  ) then return null; end if;
+  ids := array(
     select request_id from request_rows
     -- Hidden from the index on ts, so that the filter's own index is used.
     where (ts < until) is true and (with_tags is null or tags @> with_tags) and (reference is null or external_ref = reference)
-    limit 5001
+    limit most + 1
   );
-begin
-  return case when cardinality(ids) <= 5000 then ids end;
+  return case when cardinality(ids) <= most then ids end;
 end $$;
 comment on function few_calls_with is 'The ids of the calls with these tags and this reference, or null if there are many.';
 
@@ -138,7 +145,7 @@ begin
     since := case
       when call_ids is not null then (span_of(call_ids)).since
       -- A probability that days of rows have not shown is rare, and a whole partition is far faster to scan than part of one.
-      when span > '7 days' and low is not null and not by_call then partition_start(until)
+      when span > '7 days' and low is not null then partition_start(until)
       else until - span
     end;
     ids := ids || array(
