@@ -1,5 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { linkTo } from "../analysis/samples/link.js";
 import type { Config } from "../config/types.js";
 import type { Database } from "../store/connection/database.js";
 import type { Links } from "./links.js";
@@ -34,4 +35,12 @@ export function spansProjects({ projects, config }: PageRequest, rows: { project
 /** A project that has left the config may still have rows, and they are shown. */
 export function isUnknownProject({ projects, config }: PageRequest): boolean {
   return projects?.some((name) => !config.projects.has(name)) ?? false;
+}
+
+/** Where on the team's own site the item that a call was about is. */
+export function itemLink(
+  { config }: PageRequest,
+  call: { project: string; external_ref: string | null },
+): string | undefined {
+  return linkTo(config.projects.get(call.project)?.link, call.external_ref) ?? undefined;
 }

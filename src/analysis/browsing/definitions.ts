@@ -5,6 +5,7 @@ import { select } from "./select.js";
 
 const MAX_INSTRUCTION_CHARACTERS = 8000;
 const MAX_OPTION_CHARACTERS = 1000;
+const MAX_LEVELS = 100;
 
 interface Option {
   index: number;
@@ -26,7 +27,7 @@ export interface Wording {
   options: Option[];
 }
 
-/** A wording with the options at `indexes` and its `first` few. */
+/** A wording with the options at `indexes` and its `first` few. A score comes with its levels. */
 export interface WantedWording {
   question_id: string;
   indexes?: (number | null)[];
@@ -56,7 +57,9 @@ export async function readWordings(database: Database, wanted: WantedWording[]):
             'answer', shortened(coalesce(option ->> 'value', (place - 1)::text), ${MAX_OPTION_CHARACTERS}),
             'name', shortened(coalesce(name, option ->> 'description', (place - 1)::text), ${MAX_OPTION_CHARACTERS}),
             'description', case when name is not null then shortened(option ->> 'description', ${MAX_OPTION_CHARACTERS}) end
-          ) order by place) filter (where place <= w.first or place - 1 = any (w.indexes)), '[]') as options
+          ) order by place) filter (
+            where place <= w.first or place - 1 = any (w.indexes) or q.type = 'score' and place <= ${MAX_LEVELS}
+          ), '[]') as options
         from jsonb_array_elements(case q.type
           when 'choice' then definition -> 'options'
           when 'score' then definition -> 'levels'

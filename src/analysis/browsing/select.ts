@@ -29,12 +29,7 @@ export async function select<Row>(database: Database, query: SQL): Promise<Row[]
 }
 
 export function projectList(projects: Projects): SQL {
-  return projects
-    ? sql`array[${sql.join(
-        projects.map((name) => sql`${name}`),
-        sql`, `,
-      )}]::text[]`
-    : sql`null::text[]`;
+  return projects ? sql`array(select json_array_elements_text(${JSON.stringify(projects)}::json))` : sql`null`;
 }
 
 export function ofProjects(projects: Projects): SQL {

@@ -1,5 +1,4 @@
-import { sql } from "drizzle-orm";
-import type { Database, Transaction } from "../../store/connection/database.js";
+import type { Database } from "../../store/connection/database.js";
 import { statistic } from "../statistics.js";
 import type { ComparisonRow, ComparisonScope } from "./statistics.js";
 
@@ -18,13 +17,4 @@ export async function readComparisons(database: Database, scope: ComparisonScope
     timeoutMs: scope.latest_only ? undefined : 0,
   });
   return rows.map((row) => ({ ...row, margin, max_error }));
-}
-
-/** Whether a comparison may find pairs: the question has shadows, or two models have answered it. */
-export async function hasCandidates(tx: Transaction, question: string, project: string): Promise<boolean> {
-  const [row] = await tx.execute<{ found: boolean }>(sql`
-    with asked as materialized (select series_id, model_served from question_series(${question}, array[${project}]))
-    select (select min(model_served) <> max(model_served) from asked)
-      or exists (select from asked join shadow_rows using (series_id)) as found`);
-  return row?.found === true;
 }

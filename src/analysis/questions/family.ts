@@ -13,7 +13,8 @@ export function questionFinder<T>(entries: Iterable<[string, T]>): (name: string
   return (name) => byName.get(name) ?? families.find(([family]) => isInFamily(name, family))?.[1];
 }
 
-function isInFamily(name: string, family: string): boolean {
+/** A name is in its own family too. */
+export function isInFamily(name: string, family: string): boolean {
   let place = 0;
   let read = 0;
   for (const { 0: number, index } of name.matchAll(NUMBER)) {

@@ -1,20 +1,19 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { answerName, readWording } from "../../analysis/browsing/definitions.js";
 import { type Comparison, readComparisons } from "../../analysis/comparison/comparisons.js";
-import { linkTo } from "../../analysis/samples/link.js";
 import { count, counted, NOTHING, share, usd } from "../browser/format.js";
+import { timeColumn } from "../decisions/table.js";
 import { probabilityIn } from "../parameters.js";
 import { Heading } from "../parts/heading.js";
 import { Matrix } from "../parts/matrix.js";
 import { Table, textColumn } from "../parts/table.js";
 import { modelName, QuestionLink, questionTitle, textAmong } from "../parts/text.js";
-import { Card, Figure, Time } from "../parts/widgets.js";
+import { Card, Figure } from "../parts/widgets.js";
 import { type FoundQuestion, findQuestion } from "../question/find.js";
-import type { PageRequest, View } from "../view.js";
+import { itemLink, type PageRequest, type View } from "../view.js";
 import { SideBySide } from "./side-by-side.js";
 
 const MAX_COMPARISONS = 8;
-const MAX_LEVELS = 100;
 
 const VERDICTS: Record<Comparison["verdict"], [words: string, tone: string]> = {
   better: ["Better", "good"],
@@ -73,15 +72,12 @@ export async function compareView(request: PageRequest, inPath: string): Promise
 }
 
 async function comparison(request: PageRequest, question: FoundQuestion, found: Comparison): Promise<JSX.Element> {
-  const { database, config, links } = request;
+  const { database, links } = request;
   const { candidate, verdict, answers, disagreements, monthly_difference_usd: monthly } = found;
   const model = modelName(found.model);
   const version =
     question.versions.find(({ question_id }) => question_id === found.question_id) ?? question.versions[0];
-  const wording =
-    version.type === "score"
-      ? await readWording(database, { question_id: version.example_id, first: MAX_LEVELS })
-      : undefined;
+  const wording = await readWording(database, { question_id: version.example_id });
   const named = (answer: string | null): string => (answer === null ? NOTHING : answerName(wording, answer));
   const show = textAmong([model, candidate], 40);
   const isItself = model === candidate;
@@ -156,17 +152,9 @@ async function comparison(request: PageRequest, question: FoundQuestion, found: 
             class="opens"
             rows={disagreements}
             columns={[
-              {
-                title: "Time",
-                class: "when",
-                cell: ({ decision_id, ts }) => (
-                  <a href={links.decision(decision_id)}>
-                    <Time at={ts} />
-                  </a>
-                ),
-              },
+              timeColumn(links),
               textColumn("Reference", disagreements, (row) => row.external_ref, {
-                href: (row) => linkTo(config.projects.get(found.project)?.link, row.external_ref) ?? undefined,
+                href: (row) => itemLink(request, { ...row, project: found.project }),
               }),
               textColumn(show(model), disagreements, (row) => named(row.model_answer)),
               textColumn(show(candidate), disagreements, (row) => named(row.candidate_answer)),

@@ -17,13 +17,9 @@ const TRAFFIC: Measure[] = [
   ["Failures", (side) => count(side.failures)],
 ];
 
-export function SideBySide({
-  comparison,
-  show,
-}: {
-  comparison: Comparison;
-  show(model: string): JSX.Element;
-}): JSX.Element {
+type Props = { comparison: Comparison; show(model: string): JSX.Element };
+
+export function SideBySide({ comparison, show }: Props): JSX.Element {
   const { model, candidate, sides, random_labels, max_error } = comparison;
   const quality: Measure[] = [
     ["Accuracy", (side) => <Estimate value={side.accuracy} low={side.accuracy_low} high={side.accuracy_high} />],

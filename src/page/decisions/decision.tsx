@@ -3,7 +3,6 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { type DecisionDetail, readDecision, readShadowAnswers } from "../../analysis/browsing/decision.js";
 import { answerName, readWording } from "../../analysis/browsing/definitions.js";
 import { read } from "../../analysis/browsing/select.js";
-import { linkTo } from "../../analysis/samples/link.js";
 import { statistic } from "../../analysis/statistics.js";
 import { ApiError } from "../../api/errors.js";
 import { ms, NOTHING, probability, usd } from "../browser/format.js";
@@ -13,13 +12,12 @@ import { modelName, QuestionLink, questionTitle, textAmong } from "../parts/text
 import { Card, Figure, ItemLink, Time } from "../parts/widgets.js";
 import { Instructions } from "../parts/wording.js";
 import { LONGEST_PERIOD, periodReaching } from "../period.js";
-import type { PageRequest, View } from "../view.js";
+import { itemLink, type PageRequest, type View } from "../view.js";
 import { Distribution, likeliestFirst } from "./distribution.js";
 import { Outcomes, ShadowAnswers } from "./outcomes.js";
 import { questionOf } from "./table.js";
 
 const MAX_OUTCOMES = 50;
-const MAX_LEVELS = 100;
 
 const ACTIONS: Record<string, string> = {
   auto: "The app could act on it",
@@ -35,11 +33,7 @@ export async function decisionView(request: PageRequest, id: string): Promise<Vi
   const { question_id, answer, outcome, correct, action, refusal } = decision;
   const shown = likeliestFirst(decision);
   const [wording, outcomes, shadows] = await Promise.all([
-    readWording(database, {
-      question_id,
-      indexes: shown.map(({ index }) => index),
-      first: decision.type === "score" ? MAX_LEVELS : 0,
-    }),
+    readWording(database, { question_id, indexes: shown.map(({ index }) => index) }),
     read(database, (tx) => statistic(tx, "decision_outcomes", { decision_id: id, max_rows: MAX_OUTCOMES })),
     readShadowAnswers(database, decision),
   ]);
@@ -97,7 +91,7 @@ export async function decisionView(request: PageRequest, id: string): Promise<Vi
 function Facts({ request, decision }: { request: PageRequest; decision: DecisionDetail }): JSX.Element {
   const { project, external_ref: ref, model_served: model, model_requested, state_hash, tags } = decision;
   const list = (filter: Record<string, string>): string => request.links.to("/decisions", filter);
-  const item = linkTo(request.config.projects.get(project)?.link, ref);
+  const item = itemLink(request, decision);
   const facts: Record<string, Child> = {
     Time: <Time at={decision.ts} format={(moment) => moment.toISOString().replace("T", " ").slice(0, -1)} />,
     Project: project,

@@ -58,15 +58,9 @@ export function Outcomes({ outcomes, isCut, show, links }: OutcomesProps): JSX.E
   );
 }
 
-export function ShadowAnswers({
-  shadows,
-  show,
-  compare,
-}: {
-  shadows: ShadowAnswer[];
-  show: Show;
-  compare: string;
-}): JSX.Element {
+type ShadowProps = { shadows: ShadowAnswer[]; show: Show; compare: string };
+
+export function ShadowAnswers({ shadows, show, compare }: ShadowProps): JSX.Element {
   return (
     <Card title="Shadow answers" note={["The app never saw these. ", <a href={compare}>Compare the models</a>]}>
       <Table

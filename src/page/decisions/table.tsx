@@ -2,7 +2,8 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import { answerName, readWordings } from "../../analysis/browsing/definitions.js";
 import type { StatisticRow } from "../../analysis/statistics.js";
 import { NOTHING, probability } from "../browser/format.js";
-import { Table, textColumn } from "../parts/table.js";
+import type { Links } from "../links.js";
+import { type Column, detailColumn, Table, textColumn } from "../parts/table.js";
 import { tagsColumn } from "../parts/tags.js";
 import { questionTitle, textAmong } from "../parts/text.js";
 import { Meter, Time } from "../parts/widgets.js";
@@ -16,13 +17,24 @@ export function questionOf({ project, question_name, question_id }: Decision): {
   return { project, question: question_name || question_id };
 }
 
+/** Its link is the one that a click on the row follows. */
+export function timeColumn(links: Links): Column<{ decision_id: string; ts: string }> {
+  return {
+    title: "Time",
+    class: "when",
+    cell: ({ decision_id, ts }) => (
+      <a href={links.decision(decision_id)}>
+        <Time at={ts} />
+      </a>
+    ),
+  };
+}
+
 export async function decisionTable(request: PageRequest, rows: Decision[]): Promise<JSX.Element> {
   const { database, links } = request;
   const scores = await readWordings(
     database,
-    rows
-      .filter(({ type }) => type === "score")
-      .map(({ question_id, answer_index, outcome_index }) => ({ question_id, indexes: [answer_index, outcome_index] })),
+    rows.filter(({ type }) => type === "score").map(({ question_id }) => ({ question_id })),
   );
   const named = (row: Decision, answer: string | null): string | null =>
     answer && answerName(scores.get(row.question_id), answer);
@@ -34,16 +46,8 @@ export async function decisionTable(request: PageRequest, rows: Decision[]): Pro
       rows={rows}
       rowAttributes={({ decision_id }) => ({ id: `d${decision_id}` })}
       columns={[
-        {
-          title: "Time",
-          class: "when",
-          cell: ({ decision_id, ts }) => (
-            <a href={links.decision(decision_id)}>
-              <Time at={ts} />
-            </a>
-          ),
-        },
-        spansProjects(request, rows) && textColumn("Project", rows, ({ project }) => project, { class: "muted" }),
+        timeColumn(links),
+        spansProjects(request, rows) && detailColumn("Project", rows, ({ project }) => project),
         textColumn("Question", rows, (row) => questionTitle(questionOf(row).question)),
         {
           title: "Answer",
@@ -73,11 +77,7 @@ export async function decisionTable(request: PageRequest, rows: Decision[]): Pro
               </>
             ),
         },
-        rows.some(({ action }) => action) && {
-          title: "Action",
-          class: "muted",
-          cell: ({ action }) => action ?? NOTHING,
-        },
+        detailColumn("Action", rows, ({ action }) => action),
         {
           title: "Outcome",
           class: "text",
@@ -87,8 +87,8 @@ export async function decisionTable(request: PageRequest, rows: Decision[]): Pro
             return row.correct ? <span class="good">right</span> : <span class="bad">wrong: {outcome}</span>;
           },
         },
-        textColumn("Served model", rows, ({ model_served }) => model_served, { class: "muted" }),
-        textColumn("Reference", rows, ({ external_ref }) => external_ref, { class: "muted" }),
+        detailColumn("Served model", rows, ({ model_served }) => model_served),
+        detailColumn("Reference", rows, ({ external_ref }) => external_ref),
         tagsColumn(rows, links),
       ]}
     />

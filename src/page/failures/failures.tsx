@@ -1,17 +1,16 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { readStatistic } from "../../analysis/browsing/select.js";
 import { failuresWithoutRows } from "../../analysis/browsing/traffic.js";
-import { linkTo } from "../../analysis/samples/link.js";
 import type { StatisticArguments, StatisticRow } from "../../analysis/statistics.js";
-import { count, counted, ms, NOTHING } from "../browser/format.js";
+import { count, counted, ms } from "../browser/format.js";
 import { idIn, oneOfIn, orProblem, type Query, tagsIn, textIn, wholeNumberIn } from "../parameters.js";
 import { FilterForm, isFiltered, Pager, projectField } from "../parts/filter-form.js";
 import { Heading } from "../parts/heading.js";
-import { numberColumn, Table, textColumn } from "../parts/table.js";
+import { detailColumn, numberColumn, Table, textColumn } from "../parts/table.js";
 import { tagsColumn } from "../parts/tags.js";
 import { Card, Meter, Problem, Time } from "../parts/widgets.js";
 import { sum } from "../sums.js";
-import { type PageRequest, spansProjects, type View } from "../view.js";
+import { itemLink, type PageRequest, spansProjects, type View } from "../view.js";
 import { causeOf, FailureSummary } from "./summary.js";
 
 const PAGE_SIZE = 50;
@@ -116,7 +115,6 @@ async function failures(request: PageRequest, { before_id, ...filter }: Filter):
 }
 
 function FailedCalls({ request, rows }: { request: PageRequest; rows: Failure[] }): JSX.Element {
-  const { config, links } = request;
   return (
     <Table
       label="Failed calls, newest first"
@@ -126,23 +124,14 @@ function FailedCalls({ request, rows }: { request: PageRequest; rows: Failure[] 
         spansProjects(request, rows) && textColumn("Project", rows, ({ project }) => project),
         textColumn("Upstream", rows, ({ upstream }) => upstream),
         { title: "Error", cell: (row) => <span class="bad">{causeOf(row)}</span> },
-        textColumn("Reference", rows, ({ external_ref }) => external_ref, {
-          href: ({ project, external_ref }) => linkTo(config.projects.get(project)?.link, external_ref) ?? undefined,
-        }),
-        tagsColumn(rows, links),
-        textColumn("Model requested", rows, ({ model_requested }) => model_requested, { class: "muted" }),
-        rows.some(({ key_name }) => key_name) &&
-          textColumn("Key", rows, ({ key_name }) => key_name, { class: "muted" }),
+        textColumn("Reference", rows, ({ external_ref }) => external_ref, { href: (row) => itemLink(request, row) }),
+        tagsColumn(rows, request.links),
+        detailColumn("Model requested", rows, ({ model_requested }) => model_requested),
+        detailColumn("Key", rows, ({ key_name }) => key_name),
         numberColumn<Failure>("Latency", ({ latency_ms }) => ms(latency_ms), "muted"),
-        rows.some(({ retry_after_s }) => retry_after_s !== null) &&
-          numberColumn<Failure>(
-            "Retry after",
-            ({ retry_after_s: wait }) => (wait === null ? NOTHING : ms(wait * 1000)),
-            "muted",
-          ),
+        detailColumn("Retry after", rows, ({ retry_after_s: wait }) => (wait === null ? null : ms(wait * 1000))),
         { title: "Request id", class: "muted ids", cell: ({ request_id }) => <code class="pasted">{request_id}</code> },
-        rows.some(({ upstream_request_id }) => upstream_request_id) &&
-          textColumn("Upstream's id", rows, ({ upstream_request_id }) => upstream_request_id, { class: "muted" }),
+        detailColumn("Upstream's id", rows, ({ upstream_request_id }) => upstream_request_id),
       ]}
     />
   );

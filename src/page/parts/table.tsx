@@ -67,6 +67,15 @@ export function textColumn<Row>(
   };
 }
 
+/** The same, in grey, and left out where no row has such a text. */
+export function detailColumn<Row>(
+  title: string,
+  rows: Row[],
+  textOf: (row: Row) => string | null,
+): Column<Row> | false {
+  return rows.some((row) => textOf(row) !== null) && textColumn(title, rows, textOf, { class: "muted" });
+}
+
 export function numberColumn<Row>(title: Child, cell: (row: Row) => Child, classes = ""): Column<Row> {
   return { title, class: `number ${classes}`, cell };
 }

@@ -83,38 +83,12 @@ export function Switch({ label, choices }: { label: string; choices: Choice[] })
 }
 
 /** To the team's own site, where the item that was judged is. */
-export function ItemLink({
-  href,
-  children,
-  ...rest
-}: {
-  href: string;
-  children: Child;
-  class?: string;
-  "aria-keyshortcuts"?: string;
-}): JSX.Element {
-  return (
-    <a href={href} target="_blank" rel="noreferrer" {...rest}>
-      {children}
-    </a>
-  );
+export function ItemLink(props: JSX.IntrinsicElements["a"]): JSX.Element {
+  return <a target="_blank" rel="noreferrer" {...props} />;
 }
 
 /** An estimate with its 95% interval. */
-export function Estimate({
-  value,
-  low,
-  high,
-}: Record<"value" | "low" | "high", number | null | undefined>): JSX.Element {
-  return (
-    <>
-      {share(value)}
-      {value != null && low != null && (
-        <span class="interval">
-          {" "}
-          ({share(low)} to {share(high)})
-        </span>
-      )}
-    </>
-  );
+export function Estimate({ value, low, high }: Partial<Record<"value" | "low" | "high", number | null>>): JSX.Element {
+  const interval = value != null && low != null && <span class="interval">{` (${share(low)} to ${share(high)})`}</span>;
+  return <>{[share(value), interval]}</>;
 }

@@ -1,12 +1,8 @@
 import { readWordings } from "../../analysis/browsing/definitions.js";
 import { familyOf, type Version } from "../../analysis/browsing/questions.js";
-import { read, readStatistic } from "../../analysis/browsing/select.js";
-import { hasCandidates } from "../../analysis/comparison/comparisons.js";
-import { questionFinder } from "../../analysis/questions/family.js";
+import { readStatistic } from "../../analysis/browsing/select.js";
 import { readGateAlarms } from "../../analysis/thresholds/alarm.js";
-import type { Config } from "../../config/types.js";
 import { counted } from "../browser/format.js";
-import type { Question } from "../links.js";
 import { Earlier } from "../overview/no-calls.js";
 import { textIn } from "../parameters.js";
 import { Heading } from "../parts/heading.js";
@@ -32,11 +28,10 @@ export async function questionView(request: PageRequest, inPath: string): Promis
   if ("content" in found) return found;
   const { project, question, versions } = found;
   const scope = { question, projects: [project] };
-  const [sections, drift, alarms, comparable, family] = await Promise.all([
+  const [sections, drift, alarms, family] = await Promise.all([
     readStatistic(database, "question_quality", { ...scope, since: period.since }),
     readStatistic(database, "drift", scope),
-    readGateAlarms(database, withGatesOn(found, config)),
-    read(database, (tx) => hasCandidates(tx, question, project)),
+    readGateAlarms(database, config, [project], question),
     familyOf(database, project, question),
   ]);
 
@@ -77,7 +72,7 @@ export async function questionView(request: PageRequest, inPath: string): Promis
             </a>
           )}
           {others.length > 0 && <a href="#wordings">{counted(others.length, "other wording")}</a>}
-          {comparable && <a href={links.compare(found)}>Compare models</a>}
+          <a href={links.compare(found)}>Compare models</a>
         </Heading>
         <Signals kinds={[alarmSignals(request, alarms), driftSignals(request, drift)]} />
         {present}
@@ -117,12 +112,4 @@ export async function questionView(request: PageRequest, inPath: string): Promis
       </>
     ),
   };
-}
-
-/** Only the gates on this question, on its family or on its members, since each costs a query. */
-function withGatesOn({ project, question }: Question, config: Config): Config {
-  const holds = (family: string, name: string): boolean => questionFinder([[family, true]])(name) ?? false;
-  const own = config.projects.get(project);
-  const gates = new Map([...(own?.gates ?? [])].filter(([gated]) => holds(gated, question) || holds(question, gated)));
-  return { ...config, projects: new Map(own && [[project, { ...own, gates }]]) };
 }
