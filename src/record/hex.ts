@@ -6,10 +6,3 @@ export function writeHex(bytes: Uint8Array, offset: number, count: number, value
     bytes[offset + count - 1 - place] = DIGITS[(value >>> (4 * place)) & 0xf] as number;
   }
 }
-
-const PAIRS = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, "0"));
-
-/** Four hex digits, several times faster than `toString(16)`. */
-export function hex16(value: number): string {
-  return `${PAIRS[value >> 8]}${PAIRS[value & 0xff]}`;
-}

@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { hex16, writeHex } from "./hex.js";
+import { writeHex } from "./hex.js";
 
 /** The last 16 bits of an id number the decisions of its call, from 1. */
 export const MAX_QUESTIONS = 0xffff;
@@ -27,7 +27,7 @@ export function mintRequestId(ms: number): string {
 }
 
 export function decisionId(requestId: string, position: number): string {
-  return requestId.slice(0, 32) + hex16(position + 1);
+  return requestId.slice(0, 32) + (position + 1).toString(16).padStart(4, "0");
 }
 
 /** The ids of a call's first decisions, with commas between them. */

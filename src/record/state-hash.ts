@@ -4,7 +4,7 @@ import { afterSpace, LETTER_N, PIECE_BYTES, type ValueReader } from "../formats/
 import { Outline } from "../formats/body/outline.js";
 import type { Plan } from "../formats/body/plans.js";
 import type { Json } from "../formats/json.js";
-import { ALWAYS_HELD_BYTES, type PagePool } from "./canonical/page-pool.js";
+import type { PagePool } from "./canonical/page-pool.js";
 import { StateHasher } from "./state-hasher.js";
 
 /** Each project hashes under a key of its own, so equal states cannot be linked across projects. */
@@ -52,11 +52,6 @@ export class HashedOutline extends Outline {
     private readonly memory: ReadingMemory,
   ) {
     super(plan, memory.budget);
-  }
-
-  /** A large state waits in memory to be sorted, and so do many bytes of others. */
-  get isCrowded(): boolean {
-    return this.memory.pool.isCrowded && this.hashed.some(({ hasher }) => hasher.text.heldBytes > ALWAYS_HELD_BYTES);
   }
 
   /** Undefined for a request that carries an image. */

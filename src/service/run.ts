@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Config } from "../config/types.js";
 import { messageOf } from "../errors.js";
 import { createLog } from "../log.js";
@@ -6,6 +7,9 @@ import { startService } from "./service.js";
 
 /** Serves until a signal, or the database's refusal of the first contact, ends it. */
 export async function runServe(loadConfig: () => Promise<Config>): Promise<void> {
+  // A call's garbage dies young, so collecting it takes less time than waking threads to share the work (ADR 12).
+  setFlagsFromString("--no-parallel-scavenge");
+  setFlagsFromString("--no-concurrent-array-buffer-sweeping");
   const config = await loadConfig();
   const log = await createLog(config.logLevel);
   // Every step of stopping has a deadline, and npm and terminals send one signal twice, so repeats are ignored.

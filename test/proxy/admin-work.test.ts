@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, expect, test } from "vitest";
 import { tempFolder } from "../support/decilog.js";
-import { ANSWER, ASK, call, rawClient } from "../support/wire.js";
+import { ANSWER, ASK, answering, call, nouls, rawClient } from "../support/wire.js";
 import { useProxy } from "./harness.js";
 
 const folder = tempFolder();
@@ -30,6 +30,7 @@ const MIB = 1 << 20;
 const admin = (path, options) => call(rig.proxy.adminUrl, path, options);
 const exchange = (fields) =>
   JSON.stringify({ format: "systemone", request: JSON.parse(ASK), response: JSON.parse(ANSWER), ...fields });
+const WIDE = nouls(Array.from({ length: 5000 }, (_, n) => `rule_${n}`));
 const MANY_TAGS = Object.fromEntries(Array.from({ length: 300_000 }, (_, index) => [`k${index}`, "v"]));
 
 test.each([
@@ -51,6 +52,9 @@ test.each([
   for (const body of [ASK, ASK.padEnd(MIB / 2), ASK.padEnd(2 * MIB)]) {
     expect(rig.record((await call(rig.url, "/x", { body })).ids[0]).decisions).toHaveLength(1);
   }
+  // This one needs a reading thread too.
+  const wide = await call(rig.url, rig.on(answering(WIDE.answer)), { body: WIDE.ask });
+  expect(rig.record(wide.headers["x-trimset-request-id"]).decisions).toHaveLength(5000);
   expect((await admin("/healthz", { method: "GET" })).status).toBe(200);
   writeFileSync(`${stall}.over`, "");
   rmSync(stall);

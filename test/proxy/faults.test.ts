@@ -6,23 +6,30 @@ import { ANSWER, ASK, answering, bodyOf, call, rawClient } from "../support/wire
 import { useProxy } from "./harness.js";
 
 const CLOSED = "http://127.0.0.1:1";
-/** Long timers run 15 times as fast. */
-const HASTY_CLOCK = `const slow = setTimeout;
-  globalThis.setTimeout = Object.assign((run, ms, ...rest) => slow(run, ms >= 30000 ? ms / 15 : ms, ...rest), slow);`;
+/** A timer of 30 s runs out at a signal, and never by itself. */
+const HELD_CLOCK = `const real = setTimeout;
+  const due = [];
+  process.on("SIGUSR2", () => due.splice(0).map(([timer, run]) => timer._destroyed || run()));
+  const held = (run, ms, ...rest) => {
+    const timer = real(run, ms === 30000 ? 1e9 : ms, ...rest);
+    if (ms === 30000) due.push([timer, run]);
+    return timer;
+  };
+  globalThis.setTimeout = Object.assign(held, real);`;
 const rig = useProxy(
   (url) => ({
     upstreams: {
       up: { url, format: "systemone" },
       idle: { url: url.replace("127.0.0.1", "localhost"), format: "systemone" },
       cut: { url, format: "systemone" },
-      hasty: { url, format: "systemone", timeout_s: 2 },
+      hasty: { url, format: "systemone", timeout_s: 3 },
       ...Object.fromEntries(
         ["systemone", "openai-decisions", "iryx", "reax", "chat"].map((format) => [format, { url: CLOSED, format }]),
       ),
       ollama: { url: CLOSED },
     },
   }),
-  { nodeArgs: ["--import", `data:text/javascript,${encodeURIComponent(HASTY_CLOCK)}`] },
+  { nodeArgs: ["--import", `data:text/javascript,${encodeURIComponent(HELD_CLOCK)}`] },
 );
 
 // No failure leaves a call or a copy behind.
@@ -132,12 +139,12 @@ describe.concurrent("a failing upstream", () => {
 
   test("that trickles for longer than the timeout is waited for", async () => {
     const path = rig.on(async (_, response) => {
-      for (const piece of ANSWER.match(/.{1,10}/g)) await sleep(300, response.write(piece));
+      for (const piece of ANSWER) await sleep(Math.ceil(4500 / ANSWER.length), response.write(piece));
       response.end();
     });
     const reply = await call(rig.url, `/hasty${path}`);
     expect(reply.text).toBe(ANSWER);
-    expect(rig.record(reply.ids[0]).latency_ms).toBeGreaterThan(3000);
+    expect(rig.record(reply.ids[0]).latency_ms).toBeGreaterThan(4000);
   });
 });
 
@@ -154,19 +161,7 @@ describe.concurrent("a client", () => {
     await expect.poll(() => rig.byReference("left")).toMatchObject({ delivered: false, input_tokens: 100 });
   });
 
-  test("that leaves a decision is given up on after 30 s", async ({ expect }) => {
-    const { path, reached } = held();
-    const client = rawClient(rig.url).post(`/up${path}`, ASK, "X-Trimset-External-Ref: gone\r\n");
-    const { closed } = await reached;
-    const leftAt = performance.now();
-    client.socket.destroy();
-    await closed;
-    expect(performance.now() - leftAt).toBeGreaterThan(29_000 / 15);
-    await expect.poll(() => rig.byReference("gone")).toMatchObject({ kind: "decision", unread: "abandoned" });
-    expect(await rig.proxy.metric("requests_unrecorded_total", { reason: "abandoned" })).toBeGreaterThan(0);
-  });
-
-  test("that leaves any other call has it cancelled at once", { timeout: 20_000 }, async ({ expect }) => {
+  test("that leaves any other call has it cancelled at once", async ({ expect }) => {
     const { path, reached } = held();
     const client = rawClient(rig.url).post(`/up${path}`, '{"model":"m","prompt":"hello"}');
     const { response, closed } = await reached;
@@ -195,4 +190,19 @@ describe.concurrent("a client", () => {
     await client.closed;
     expect(client.received.length).toBeLessThan(64 << 20);
   });
+});
+
+test("a client that leaves a decision is given up on after 30 s", async () => {
+  const { path, reached } = held();
+  const client = rawClient(rig.url).post(`/up${path}`, ASK, "X-Trimset-External-Ref: gone\r\n");
+  const { response, closed } = await reached;
+  client.socket.end();
+  await client.closed;
+  await rig.proxy.metrics();
+  expect([response.destroyed, rig.byReference("gone")]).toEqual([false, undefined]);
+  await expect
+    .poll(() => process.kill(rig.proxy.pid, "SIGUSR2") && rig.byReference("gone"))
+    .toMatchObject({ kind: "decision", unread: "abandoned" });
+  await closed;
+  expect(await rig.proxy.metric("requests_unrecorded_total", { reason: "abandoned" })).toBeGreaterThan(0);
 });

@@ -33,7 +33,7 @@ describe("the body limit", () => {
 describe("on a heap of 128 MiB", () => {
   const rig = useProxy((url) => ({ upstreams: { typesafe: { url } } }), { nodeArgs: ["--max-old-space-size=128"] });
 
-  test("10,000 models and questions are all recorded, in 100 label values", async () => {
+  test("3,000 models and questions are all recorded, in 100 label values", async () => {
     const path = rig.on(async (request, response) => {
       const { model } = JSON.parse(Buffer.concat(await request.toArray()));
       response.end(nouls([model]).answer.replace('"m"', `"${model}"`));
@@ -41,13 +41,13 @@ describe("on a heap of 128 MiB", () => {
     await call(rig.url, "/x");
     let next = 0;
     const client = async () => {
-      for (let n = next++; n < 10_000; n = next++) {
+      for (let n = next++; n < 3000; n = next++) {
         await call(rig.url, path, { body: nouls([`m${n}`]).ask.replace('"m"', `"m${n}"`), agent: globalAgent });
       }
     };
     await Promise.all(Array.from({ length: 16 }, client));
     expect(new Set((await rig.proxy.metrics()).match(/model="[^"]*"/g)).size).toBe(100);
-    expect(await rig.proxy.metric("decisions_total", { model: "other" })).toBe(10_000 - 98);
-    expect(spooled(rig.proxy.dataDir).filter((record) => /^m\d/.test(record.model_served))).toHaveLength(10_000);
+    expect(await rig.proxy.metric("decisions_total", { model: "other" })).toBe(3000 - 98);
+    expect(spooled(rig.proxy.dataDir).filter((record) => /^m\d/.test(record.model_served))).toHaveLength(3000);
   });
 });

@@ -12,12 +12,12 @@ test("slow headers are cut when their time is up, and an idle connection outlive
   const server = createPort({ max: 10, onShed() {} }).on("request", (_, response) => response.end("served"));
   onTestFinished(() => server.close().closeAllConnections());
   expect(server.headersTimeout).toBe(60_000);
-  server.headersTimeout = 200;
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}`;
 
   const idle = rawClient(url).send(GET);
   expect(await idle.until("served")).toContain("Keep-Alive: timeout=620");
+  server.headersTimeout = 200;
   await rawClient(url).send("GET / HTTP/1.1\r\nHo").until("HTTP/1.1 408");
   idle.received = "";
   await idle.send(GET).until("served");

@@ -25,6 +25,8 @@ describe("tags and references", () => {
   });
 
   test("that are bad are dropped alone, counted and logged", async () => {
+    const dropped = (kind) => rig.proxy.metric("request_metadata_dropped_total", { kind });
+    const before = await dropped("tag");
     const longest = "%F0%9F%93%A6".repeat(256);
     const tags = `good=${longest},no-value,bad key=1,long=${"x".repeat(257)},escape=%zz,${"k".repeat(65)}=1`;
     const record = await recordWith({ "x-trimset-tags": tags, "x-trimset-external-ref": "r".repeat(257) });
@@ -33,9 +35,8 @@ describe("tags and references", () => {
       undefined,
       1,
     ]);
-    const dropped = (kind) => rig.proxy.metric("request_metadata_dropped_total", { kind });
-    expect([await dropped("tag"), await dropped("external_ref")]).toEqual([5, 1]);
-    expect(rig.proxy.output()).toContain("a tag's key must be");
+    expect([(await dropped("tag")) - before, await dropped("external_ref")]).toEqual([5, 1]);
+    await expect.poll(rig.proxy.output).toContain("a tag's key must be");
   });
 
   test("stop at 20", async () => {

@@ -64,6 +64,8 @@ test("an outline keeps what its plan names, however the body is spelled and cut"
 });
 
 describe("a request", () => {
+  const FORM = "multipart/form-data; boundary=edge";
+  const part = (disposition, value) => `--edge\r\nContent-Disposition: form-data; ${disposition}\r\n\r\n${value}\r\n`;
   const withMember = (member) => ASK.replace("{", `{${member},`);
   const large = nouls(["a", "b"], { z: 1, thread: Array.from({ length: 40_000 }, (_, n) => `line ${n * n}`) }).ask;
 
@@ -136,28 +138,33 @@ describe("a request", () => {
     let warn;
     beforeEach(() => {
       vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
-      vi.spyOn(performance, "eventLoopUtilization").mockImplementation(() => ({ idle: performance.now() }));
+      // All of the fake clock's time is idle.
+      const idleSince = (before) => ({ idle: performance.now() - (before?.idle ?? 0), active: 0 });
+      vi.spyOn(performance, "eventLoopUtilization").mockImplementation(idleSince);
+      vi.spyOn(process, "cpuUsage").mockReturnValue({ user: 0, system: 0 });
       warn = vi.fn();
       reader = new BodyReader(64 * MIB, warn);
     });
-    afterEach(() => vi.useRealTimers());
+    afterEach(() => vi.restoreAllMocks().useRealTimers());
 
-    function upload(body, bytes = body.length) {
-      const reading = reader.open(REQUEST_JOB);
-      const send = async () => {
-        for (const piece of piecesOf(Buffer.from(body.slice(0, bytes)), [65_536])) await reading.write(piece);
-        return bytes === body.length && (await reading.end()).stateHash;
-      };
-      return send();
+    async function upload(body, job = {}, bytes = Number.POSITIVE_INFINITY) {
+      const reading = reader.open({ ...REQUEST_JOB, ...job });
+      for (const piece of piecesOf(Buffer.from(body).subarray(0, bytes), [65_536])) await reading.write(piece);
+      return bytes > body.length && (await reading.end()).stateHash;
     }
 
-    test("takes its turn and keeps its hash", async () => {
-      expect(await Promise.all(bodies.map((body) => upload(body)))).toEqual(await Promise.all(bodies.map(hashAlone)));
+    test.each([
+      ["plain", {}, (body) => body],
+      ["compressed", { contentEncoding: "gzip" }, (body) => gzipSync(body, { level: 1 })],
+      ["a form's field", { contentType: FORM }, (body) => `${part('name="request"', body)}--edge--\r\n`],
+    ])("takes its turn and keeps its hash: %s", async (_, job, encode) => {
+      const hashes = await Promise.all(bodies.map((body) => upload(encode(body), job)));
+      expect(hashes).toEqual(await Promise.all(bodies.map(hashAlone)));
       expect([reader.heldBytes, warn.mock.calls]).toEqual([0, []]);
     });
 
     test("takes the turn of one that has stalled", async () => {
-      await upload(bodies[0], 5 * MIB);
+      await upload(bodies[0], {}, 5 * MIB);
       const hash = upload(bodies[1]);
       await vi.advanceTimersByTimeAsync(100);
       expect(await hash).toBe(await hashAlone(bodies[1]));
@@ -216,8 +223,7 @@ describe("a request", () => {
   });
 
   test("in multipart is read past a file larger than all memory, and a cut one is malformed", async () => {
-    const part = (disposition, value) => `--edge\r\nContent-Disposition: form-data; ${disposition}\r\n\r\n${value}\r\n`;
-    const job = { ...REQUEST_JOB, contentType: "multipart/form-data; boundary=edge" };
+    const job = { ...REQUEST_JOB, contentType: FORM };
     const file = part('name="a"; filename="a.png"', "x".repeat(6 * MIB));
     const body = `${file}${part('name="request"', ASK)}--edge--\r\n`;
     expect((await read(job, body)).questions).toHaveLength(1);
@@ -299,6 +305,18 @@ describe("a reply", () => {
     await reading.write(gzipSync(sse("\n", completed([])), { finishFlush: constants.Z_SYNC_FLUSH }));
     expect(reading.finished).toBe(true);
     expect({ unread: undefined, ...(await reading.end()) }).toMatchObject({ usage, unread: undefined });
+  });
+
+  test("that is plain under an encoding that nobody knows gives all that the app got", async () => {
+    const summary = await read(
+      { ...REPLY_JOB, request: await read(REQUEST_JOB, ASK), contentEncoding: "utf-8" },
+      ANSWER,
+    );
+    expect(summary).toMatchObject({
+      usage: { input_tokens: 100 },
+      decisions: [expect.anything()],
+      unread: "bad_encoding",
+    });
   });
 
   test.each([10, 200_000])("that is cut %i bytes into its last member gives those before it", async (length) => {

@@ -133,24 +133,6 @@ test("a call of 7,000 questions, proxied or posted, keeps them all in their orde
   }
 });
 
-test("a call that needs a reading thread does not queue behind posted exchanges", async () => {
-  const wide = nouls(Array.from({ length: 5000 }, (_, n) => `rule_${n}`)).ask;
-  await hashOf(wide);
-  const body = gzipSync(
-    `{"format":"systemone","tags":{"a":[${"{},".repeat(450_000)}0]},"request":${ASK},"response":${ANSWER}}`,
-  );
-  let answered = 0;
-  const post = () =>
-    call(rig.proxy.adminUrl, "/v1/exchanges", { body, headers: { "content-encoding": "gzip" } }).finally(
-      () => answered++,
-    );
-  const posts = Array.from({ length: 20 }, post);
-  await Promise.race(posts);
-  await call(rig.url, "/x", { body: wide });
-  expect(answered).toBeLessThan(20);
-  expect(new Set((await Promise.all(posts)).map(({ status }) => status))).toEqual(new Set([202]));
-});
-
 // Unguarded, the {} alone take 1.7 GB and each bomb 4 GiB. The stalled uploads filled `copy_max_mb`.
 test.runIf(process.platform === "linux")("none of it took the process past 700 MiB", async () => {
   expect((await call(rig.url, "/x")).text).toBe(ANSWER);

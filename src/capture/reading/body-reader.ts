@@ -10,6 +10,7 @@ import { WorkerLane } from "./worker-lane.js";
 
 /** Of `copy_max_mb`. States can give way, and what has the rest cannot. */
 const STATES_SHARE = 3 / 16;
+const CROWDED_SHARE = 1 / 32;
 const EXCHANGE_INLINE_BYTES = 16 * 1024;
 /** Larger bodies queue apart, so that they do not hold up the middling ones. */
 const MIDDLING_BYTES = 1024 * 1024;
@@ -35,7 +36,11 @@ export class BodyReader {
       pool,
       budget,
       recent: new RecentRequests(),
-      turns: new Turns(),
+      crowding: {
+        heldBytes: () => pool.heldBytes + budget.usedBytes,
+        fromBytes: copyMaxBytes * CROWDED_SHARE,
+        turns: new Turns(),
+      },
       thread: {
         aboveBytes: SMALL_BYTES,
         read: (job, bytes) => (bytes.length > MIDDLING_BYTES ? large : middling).read(job, bytes),

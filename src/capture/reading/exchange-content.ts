@@ -26,7 +26,7 @@ export class ExchangeContent implements Content<ExchangeJob> {
     return this.outline.isOver;
   }
 
-  write(bytes: Buffer): undefined {
+  write(bytes: Buffer): void {
     this.outline.write(bytes);
   }
 

@@ -1,5 +1,5 @@
 import { UnreadableBody, type Unrecorded } from "../../formats/unrecorded.js";
-import type { Eventually, Hold } from "../../proxy/tap.js";
+import type { Eventually } from "../../proxy/tap.js";
 import { after } from "../eventually.js";
 import type { Content, JobResult, Sink } from "./job.js";
 
@@ -7,12 +7,11 @@ import type { Content, JobResult, Sink } from "./job.js";
 export class Guarded implements Sink {
   constructor(private readonly content: Content) {}
 
-  write(bytes: Buffer): Hold {
+  write(bytes: Buffer): undefined {
     try {
-      return this.content.fault ? undefined : this.content.write(bytes);
+      if (!this.content.fault) this.content.write(bytes);
     } catch (error) {
       this.content.fault = gapFor(error);
-      return undefined;
     }
   }
 

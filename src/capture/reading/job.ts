@@ -5,8 +5,8 @@ import type { ExchangeSummary } from "../../record/exchange-summary.js";
 import type { ReplySummary } from "../../record/reply-summary.js";
 import type { RequestSummary } from "../../record/request-summary.js";
 import type { ReadingMemory } from "../../record/state-hash.js";
+import type { Crowding } from "./pacer.js";
 import type { RecentRequests } from "./recent-requests.js";
-import type { Turns } from "./turns.js";
 
 interface Packing {
   contentType?: string;
@@ -52,7 +52,7 @@ export type JobResult<J extends Job = Job> = Summaries[J["kind"]] | Unrecorded;
 /** What the readings on one thread share. */
 export interface Tools extends ReadingMemory {
   recent?: RecentRequests;
-  turns?: Turns;
+  crowding?: Crowding;
   /** Absent on a thread that keeps no call waiting, which does everything itself. */
   thread?: {
     /** Parsing or decoding more than this at once would stall the other calls. */
@@ -76,7 +76,7 @@ export interface Content<J extends Job = Job> {
   fault?: Unrecorded;
   /** A file came beside the JSON. */
   hasFile?: boolean;
-  write(bytes: Buffer): Hold;
+  write(bytes: Buffer): void;
   result(): Eventually<JobResult<J>>;
   /** Lets go of all that it holds. Unlike the other two, it never throws. */
   release(): void;

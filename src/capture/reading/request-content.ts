@@ -4,7 +4,7 @@ import { parseDocument } from "../../formats/body/document.js";
 import { OPEN_ARRAY, OPEN_OBJECT } from "../../formats/body/json-bytes.js";
 import { INVALID } from "../../formats/body/outline.js";
 import { REQUEST } from "../../formats/body/plans.js";
-import type { Eventually, Hold } from "../../proxy/tap.js";
+import type { Eventually } from "../../proxy/tap.js";
 import { type RequestSummary, summariseRequest } from "../../record/request-summary.js";
 import { HashedOutline, hashBetween, pathOfState } from "../../record/state-hash.js";
 import { after } from "../eventually.js";
@@ -30,9 +30,9 @@ export class RequestContent implements Content<RequestJob> {
     return this.outline?.isOver === true;
   }
 
-  write(bytes: Buffer): Hold {
+  write(bytes: Buffer): void {
     const batch = this.batches.add(bytes);
-    return batch && this.outlined(batch).isCrowded ? this.tools.turns?.ask(this) : undefined;
+    if (batch) this.outlined(batch);
   }
 
   result(): Eventually<Result> {
@@ -52,9 +52,7 @@ export class RequestContent implements Content<RequestJob> {
   }
 
   release(): void {
-    if (!this.outline) return;
-    this.outline.release();
-    this.tools.turns?.leave(this);
+    this.outline?.release();
   }
 
   /** The summary of a small request that differs from a recent one only in its state. */

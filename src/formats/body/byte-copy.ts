@@ -1,7 +1,7 @@
 import type { Unrecorded } from "../unrecorded.js";
 
-/** A flood of large bodies must not cost the ordinary calls their records. */
-const ALWAYS_GRANTED_BYTES = 256 * 1024;
+/** A body that holds no more never waits and is never cut short, so that large calls cost ordinary ones nothing. */
+export const ALWAYS_GRANTED_BYTES = 192 * 1024;
 const FIRST_BYTES = 1024;
 const NO_BYTES = Buffer.alloc(0);
 

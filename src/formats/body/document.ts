@@ -1,4 +1,5 @@
 import type { Json } from "../json.js";
+import { STRING } from "./json-text.js";
 import { type KeysOf, keyOrder } from "./key-order.js";
 import { parseJson } from "./parse-json.js";
 
@@ -7,7 +8,7 @@ export interface JsonDocument {
   keysOf: KeysOf;
 }
 
-const STRING_OR_NOT_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|-?Infinity/gs;
+const STRING_OR_NOT_FINITE = new RegExp(`${STRING}|NaN|-?Infinity`, "gs");
 
 /** Undefined if it is not JSON. */
 export function parseDocument(body: string | Buffer): JsonDocument | undefined {

@@ -32,13 +32,3 @@ export interface ValueReader {
 
 /** The most that a `ValueReader` is given at a time. */
 export const PIECE_BYTES = 64 * 1024;
-
-/** Where the JSON string that opens at `start` closes, or the end of the text if it never does. */
-export function closingQuote(text: string, start: number): number {
-  for (let quote = text.indexOf('"', start + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
-    let backslashes = 0;
-    while (text.charCodeAt(quote - 1 - backslashes) === BACKSLASH) backslashes++;
-    if (backslashes % 2 === 0) return quote;
-  }
-  return text.length;
-}

@@ -1,9 +1,11 @@
 import type { Json } from "../json.js";
 import { type JsonDocument, parseDocument } from "./document.js";
-import { BACKSLASH, IN_SCALAR, QUOTE } from "./json-bytes.js";
+import { IN_SCALAR, QUOTE } from "./json-bytes.js";
+import { STRING } from "./json-text.js";
+import { Skipper } from "./skipper.js";
 
 /** A key with its colon, or else a string, a number or a literal. */
-const KEY_OR_VALUE = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*|true|false|null/gs;
+const KEY_OR_VALUE = new RegExp(String.raw`${STRING}(\s*:)?|-?\d[\d.eE+-]*|true|false|null`, "gs");
 const POINT = 0x2e;
 const ZERO = 0x30;
 /** Up to here a decimal's digits and its power of ten are both exact, so one division rounds as a parser would. */
@@ -80,11 +82,9 @@ export class JsonTemplate {
 }
 
 function endOfValue(bytes: Buffer, start: number): number {
+  // Of a string that is never closed, nothing is left to parse.
+  if (bytes[start] === QUOTE) return Math.max(start, new Skipper().take(bytes, start));
   let at = start;
-  if (bytes[at] === QUOTE) {
-    for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
-    return at + 1;
-  }
   while (at < bytes.length && IN_SCALAR[bytes[at] as number] === 1) at++;
   return at;
 }

@@ -1,60 +1,32 @@
-import { isObject, type Json, type JsonObject, member } from "../json.js";
-import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, closingQuote, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "./json-bytes.js";
+import { isObject, type Json, type JsonObject } from "../json.js";
+import { replaceKeys } from "./json-text.js";
+import { parseJson } from "./parse-json.js";
 
 /** An object's keys in the order of the JSON text. */
 export type KeysOf = (object: JsonObject) => string[];
 
-/** `JSON.parse` moves integer-like keys to the front. Only an object that has one costs a scan of the text. */
+/** `JSON.parse` moves integer-like keys to the front. Only an object that has one costs a second parse of the text. */
 export function keyOrder(text: string, root: Json): KeysOf {
-  let scanned: Map<JsonObject, string[]> | undefined;
+  let orders: Map<Json, string[]> | undefined;
   return (object) => {
     const keys = Object.keys(object);
-    if (!startsWithDigit(keys[0])) return keys;
-    scanned ??= scanKeys(text, root);
-    return [...new Set(scanned.get(object))];
+    if (!/^\d/.test(keys[0] ?? "")) return keys;
+    orders ??= ordersIn(text, root);
+    return orders.get(object) ?? keys;
   };
 }
 
-function startsWithDigit(key: string | undefined): boolean {
-  return key !== undefined && key >= "0" && key < ":";
-}
-
-interface Container {
-  /** What the parser made of it. Under a repeated key that is the last value, whose own scan comes later and wins. */
-  value: Json | undefined;
-  /** Absent for an array. */
-  keys?: string[];
-  index: number;
-}
-
-/** Walks valid JSON text and its parsed value side by side. */
-function scanKeys(text: string, root: Json): Map<JsonObject, string[]> {
-  const found = new Map<JsonObject, string[]>();
-  const parents: Container[] = [];
-  let current: Container = { value: [root], index: 0 };
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) {
-      const end = closingQuote(text, at);
-      if (current.keys?.length === current.index) {
-        const key = text.slice(at + 1, end);
-        current.keys.push(key.includes("\\") ? JSON.parse(`"${key}"`) : key);
-      }
-      at = end;
-    } else if (code === COMMA) {
-      current.index++;
-    } else if (code === OPEN_OBJECT || code === OPEN_ARRAY) {
-      parents.push(current);
-      current = { value: childOf(current), keys: code === OPEN_OBJECT ? [] : undefined, index: 0 };
-    } else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) {
-      if (isObject(current.value) && current.keys?.some(startsWithDigit)) found.set(current.value, current.keys);
-      current = parents.pop() as Container;
-    }
+/** A key with a mark before it keeps its place. So this parses such a twin, and walks the two side by side. */
+function ordersIn(text: string, root: Json): Map<Json, string[]> {
+  const orders = new Map<Json, string[]>();
+  const pairs: [value: Json, twin: Json][] = [[root, parseJson(replaceKeys(text, (key) => `"#${key.slice(1)}`))]];
+  for (const [value, twin] of pairs) {
+    if (typeof twin !== "object" || twin === null) continue;
+    const keys = Object.keys(twin).map((key) => (isObject(twin) ? key.slice(1) : key));
+    orders.set(value, keys);
+    Object.values(twin).forEach((item, index) => {
+      if (typeof item === "object") pairs.push([(value as JsonObject)[keys[index] as string] as Json, item]);
+    });
   }
-  return found;
-}
-
-function childOf({ value, keys, index }: Container): Json | undefined {
-  if (keys) return member(value, keys[index] as string);
-  return Array.isArray(value) ? value[index] : undefined;
+  return orders;
 }

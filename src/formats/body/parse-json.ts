@@ -1,5 +1,5 @@
 import { isObject, type Json, someWithin } from "../json.js";
-import { closingQuote } from "./json-bytes.js";
+import { replaceKeys } from "./json-text.js";
 
 /**
  * `JSON.parse`, clear of V8's bug 521080746 in Node 24 and later: once it has seen a key with a backslash, it can give
@@ -16,18 +16,9 @@ function hasBackslashKey(value: Json): boolean {
 
 /** Parses valid JSON with a number in place of each key, and then puts the keys back. */
 function parseKeysApart(text: string): Json {
-  const colonNext = /\s*:/y;
   const keys: string[] = [];
-  let numbered = "";
-  let copiedUpTo = 0;
-  for (let start = text.indexOf('"'), end = 0; start !== -1; start = text.indexOf('"', end)) {
-    end = colonNext.lastIndex = closingQuote(text, start) + 1;
-    if (!colonNext.test(text)) continue;
-    numbered += `${text.slice(copiedUpTo, start)}"#${keys.length}"`;
-    keys.push(JSON.parse(text.slice(start, end)));
-    copiedUpTo = end;
-  }
-  return JSON.parse(numbered + text.slice(copiedUpTo), (_, value: Json) =>
+  const numbered = replaceKeys(text, (quoted) => `"#${keys.push(JSON.parse(quoted)) - 1}"`);
+  return JSON.parse(numbered, (_, value: Json) =>
     isObject(value)
       ? Object.fromEntries(Object.entries(value).map(([number, item]) => [keys[Number(number.slice(1))], item]))
       : value,

@@ -1,5 +1,6 @@
+import { ALWAYS_GRANTED_BYTES } from "../../formats/body/byte-copy.js";
 import { bytesIn, detach, drain, LongObject, type Member, OutOfOrder, type Part } from "./long-object.js";
-import { ALWAYS_HELD_BYTES, type Holder, type PagePool } from "./page-pool.js";
+import type { Holder, PagePool } from "./page-pool.js";
 
 /** What a member takes on the heap, beside its text. */
 const MEMBER_BYTES = 160;
@@ -64,7 +65,7 @@ export class OrderedText implements Holder {
       this.loseForMemory();
     }
     this.draining = undefined;
-    if (bytesIn(this.root.parts) > ALWAYS_HELD_BYTES) this.loseForMemory();
+    if (bytesIn(this.root.parts) > ALWAYS_GRANTED_BYTES) this.loseForMemory();
     detach(this.root.parts);
     this.pool.giveBack(this, this.pages.splice(0));
     return true;

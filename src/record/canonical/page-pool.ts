@@ -1,6 +1,6 @@
+import { ALWAYS_GRANTED_BYTES } from "../../formats/body/byte-copy.js";
+
 const PAGE_BYTES = 64 * 1024;
-/** Below this a state neither waits nor gives way, so that large calls cost ordinary ones nothing. */
-export const ALWAYS_HELD_BYTES = 192 * 1024;
 const IDLE_MS = 10_000;
 
 export interface Holder {
@@ -25,15 +25,10 @@ export class PagePool {
     readonly onLoss?: () => void,
   ) {}
 
-  /** From here on, large states take turns, so that as a rule none has to give way. */
-  get isCrowded(): boolean {
-    return this.heldBytes > this.maxBytes / 4;
-  }
-
   count(holder: Holder, bytes: number): void {
     this.heldBytes += bytes;
     holder.heldBytes += bytes;
-    if (holder.heldBytes > ALWAYS_HELD_BYTES) this.largeHolders.add(holder);
+    if (holder.heldBytes > ALWAYS_GRANTED_BYTES) this.largeHolders.add(holder);
   }
 
   take(holder: Holder): Buffer {
