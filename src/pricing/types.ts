@@ -28,12 +28,3 @@ export interface Priced {
   priceList?: string;
   format?: string;
 }
-
-/** USD per million tokens of each sort, for one call. NaN where it is unknown. */
-export interface Rates {
-  input: number;
-  cached: number;
-  written: number;
-  writtenForAnHour: number;
-  output: number;
-}
