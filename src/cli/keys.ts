@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { hashKey, newKey } from "../access/keys.js";
-import { NAME, SCOPES, type Scope } from "../config/types.js";
+import { NAME } from "../config/fields.js";
+import { SCOPES, type Scope } from "../config/types.js";
 
 interface Options {
   name: string;

@@ -1,6 +1,7 @@
 import * as z from "zod";
-import { NAME } from "./types.js";
 
+/** The name of an upstream, a project or a key. */
+export const NAME = { pattern: /^\w[\w.-]{0,63}$/, description: "a name of 1 to 64 letters, digits, _, . and -" };
 const MAX_TIMER_SECONDS = 86_400;
 
 export const expected = (what: string): { error: string } => ({ error: `expected ${what}` });

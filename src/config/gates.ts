@@ -3,7 +3,10 @@ import { expected, number, section, share, text } from "./fields.js";
 
 const limit = number("a share above 0 and below 1, such as 0.02", (value) => value > 0 && value < 1);
 
-function oneOrByAnswer(figure: z.ZodType<number>, what: string): z.ZodType<number | Record<string, number>> {
+/** One figure for all answers, or one for each answer named. */
+export type ByAnswer = number | Record<string, number>;
+
+function oneOrByAnswer(figure: z.ZodType<number>, what: string): z.ZodType<ByAnswer> {
   const byAnswer = z
     .record(z.string(), figure)
     .refine((figures) => Object.keys(figures).length > 0, expected("at least one answer"));
@@ -24,4 +27,5 @@ const gate = section({
   { path: ["max_error"], error: "names an answer that has no threshold" },
 );
 
+export type Gate = z.output<typeof gate>;
 export const gates = z.record(z.string(), gate, expected("a mapping of question names to gates"));

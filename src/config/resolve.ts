@@ -5,7 +5,7 @@ import { priceListAt } from "../pricing/list-prices.js";
 import { checkShadows } from "./check-shadows.js";
 import { isLoopback } from "./loopback.js";
 import { PRESET_NAMES, presetNamed } from "./presets.js";
-import { parseSettings, SettingError, type Settings, type UpstreamSettings } from "./schema.js";
+import { type ProjectSettings, parseSettings, SettingError, type Settings, type UpstreamSettings } from "./schema.js";
 import type { Config, Key, Project, Upstream } from "./types.js";
 
 const DEFAULTS = {
@@ -51,30 +51,28 @@ export function resolveConfig(raw: unknown): Config {
     allowedHosts: new Set(settings.allowed_hosts?.map((host) => host.toLowerCase())),
     upstreams,
     projects,
-    defaultProject: defaultAmong(projects) ?? { name: DEFAULTS.project, prices: new Map() },
+    defaultProject: defaultAmong(projects) ?? projectOf(DEFAULTS.project, {}),
     keys,
   };
 }
 
 function projectsOf({ projects = {} }: Settings): Map<string, Project> {
-  const resolved = new Map<string, Project>();
-  for (const [name, settings] of Object.entries(projects)) {
-    const { upstream, proxy_max_body_mb, prices = {}, link, gates, shadows } = settings;
-    const maxBodyBytes = proxy_max_body_mb === undefined ? undefined : bytes(proxy_max_body_mb);
-    resolved.set(name, {
-      name,
-      upstream,
-      maxBodyBytes,
-      prices: new Map(Object.entries(prices)),
-      keepTags: settings.keep_tags,
-      hidesWording: settings.wording === "hash",
-      link,
-      gates: gates && new Map(Object.entries(gates)),
-      shadows,
-    });
-  }
-  if (resolved.size === 0) resolved.set(DEFAULTS.project, { name: DEFAULTS.project, prices: new Map() });
-  return resolved;
+  const listed = Object.entries(projects);
+  const entries = listed.length > 0 ? listed : [[DEFAULTS.project, {}] as const];
+  return new Map(entries.map(([name, settings]) => [name, projectOf(name, settings)]));
+}
+
+function projectOf(name: string, settings: ProjectSettings): Project {
+  const { proxy_max_body_mb, prices = {}, keep_tags, wording, gates, ...asGiven } = settings;
+  return {
+    name,
+    ...asGiven,
+    maxBodyBytes: proxy_max_body_mb && bytes(proxy_max_body_mb),
+    prices: new Map(Object.entries(prices)),
+    keepTags: keep_tags,
+    hidesWording: wording === "hash",
+    gates: gates && new Map(Object.entries(gates)),
+  };
 }
 
 function defaultAmong(projects: Map<string, Project>): Project | undefined {

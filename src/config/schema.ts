@@ -125,6 +125,7 @@ const settings = section({
 });
 
 export type Settings = z.output<typeof settings>;
+export type ProjectSettings = z.output<typeof project>;
 export type UpstreamSettings = z.output<typeof upstream>;
 
 /** A setting at fault. The message never quotes its value, which may be a secret. */

@@ -9,4 +9,5 @@ const shadow = section({
   max_usd_per_day: amount.optional(),
 });
 
+export type Shadow = z.output<typeof shadow>;
 export const shadows = z.array(shadow, expected("a list of shadows"));

@@ -1,12 +1,14 @@
 import type { FormatName } from "../formats/index.js";
 import type { LogLevel } from "../log.js";
 import type { PriceTable } from "../pricing/types.js";
+import type { Gate } from "./gates.js";
+import type { Shadow } from "./shadows.js";
+
+export type { ByAnswer, Gate } from "./gates.js";
+export type { Shadow };
 
 export const SCOPES = ["proxy", "write", "read", "metrics"] as const;
 export type Scope = (typeof SCOPES)[number];
-
-/** The name of an upstream, a project or a key. */
-export const NAME = { pattern: /^\w[\w.-]{0,63}$/, description: "a name of 1 to 64 letters, digits, _, . and -" };
 
 export interface Address {
   host: string;
@@ -46,25 +48,6 @@ export interface Project {
   /** By question or family. */
   gates?: ReadonlyMap<string, Gate>;
   shadows?: readonly Shadow[];
-}
-
-/** One figure for all answers, or one for each answer named. */
-export type ByAnswer = number | Record<string, number>;
-
-export interface Gate {
-  model: string;
-  question_id?: string;
-  threshold: ByAnswer;
-  max_error?: ByAnswer;
-  audit?: number;
-}
-
-export interface Shadow {
-  upstream: string;
-  model: string;
-  share: number;
-  questions?: string[];
-  max_usd_per_day?: number;
 }
 
 export interface Key {
