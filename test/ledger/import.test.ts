@@ -1,9 +1,10 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startStack, withRef } from "../clients/support.js";
 import { runCli, tempFolder } from "../support/decilog.js";
+import { copyEmptyDatabase } from "../support/embedded-template.js";
 import { ANSWER, ASK, call, startScriptedUpstream } from "../support/wire.js";
 
 const DAY = 86_400_000;
@@ -139,6 +140,13 @@ test("a file that is no JSON Lines gets one message", async () => {
       stderr: expect.stringMatching(`^decilog: .*${message.source}.*\n$`),
     })),
   );
+});
+
+test("an import before the first start makes the secret that serve will hash states with", async () => {
+  const dataDir = join(folder, "embedded");
+  copyEmptyDatabase(dataDir);
+  const { stderr } = await runCli(["import", "-", "--data-dir", dataDir], { input: linesOf(exchange("first")) });
+  expect([stderr, existsSync(join(dataDir, "secret"))]).toEqual(["", true]);
 });
 
 test("calls that retention will remove are counted", async () => {
