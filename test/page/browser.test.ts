@@ -29,6 +29,16 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     return { page, problems, [Symbol.asyncDispose]: () => page.close() };
   }
 
+  const tabs = new Map();
+  /** The same in a tab that tests share, since a new one takes seconds. They must leave nothing behind in it. */
+  async function look(path, options) {
+    if (!tabs.has(options)) tabs.set(options, await visit("about:blank", options));
+    const tab = tabs.get(options);
+    tab.problems.length = 0;
+    await tab.page.goto(path);
+    return tab;
+  }
+
   /** For each plot, whether it has pixels in the first series' colour. */
   const painted = (page) =>
     page.locator(".plot canvas").evaluateAll((canvases) =>
@@ -50,7 +60,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   ];
 
   test("the plots are drawn, and follow a change to dark", async () => {
-    await using tab = await visit(`/questions/${fraud.id}?model=jev-1.14.0`);
+    const tab = await look(`/questions/${fraud.id}?model=jev-1.14.0`);
     const { page, problems } = tab;
     const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
     await expect.poll(() => painted(page)).toEqual([true, true, true, true]);
@@ -58,6 +68,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await page.emulateMedia({ colorScheme: "dark" });
     await expect.poll(() => painted(page)).toEqual([true, true, true, true]);
     expect(await background()).not.toBe(light);
+    await page.emulateMedia({ colorScheme: "light" });
     await page.goto("/");
     await expect.poll(() => painted(page)).toEqual([true, true, true]);
     expect(problems).toEqual([]);
@@ -127,7 +138,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   });
 
   test("callers' text stays text, in tooltips and form fields too", async () => {
-    await using tab = await visit(`/decisions?${new URLSearchParams({ ref: MARKUP })}`);
+    const tab = await look(`/decisions?${new URLSearchParams({ ref: MARKUP })}`);
     const { page, problems } = tab;
     expect(await page.getByLabel("Reference").inputValue()).toBe(MARKUP);
     for (const path of markedViews()) {
@@ -146,7 +157,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   });
 
   test("no view is wider than a phone", async () => {
-    await using tab = await visit("/", PHONE);
+    const tab = await look("/", PHONE);
     const others = [
       "/failures?period=30d",
       "/review?question=team",
@@ -160,13 +171,13 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   });
 
   test("a tap opens a decision, though it also holds the live list", async () => {
-    await using tab = await visit("/decisions", PHONE);
+    const tab = await look("/decisions", PHONE);
     await tab.page.locator("tbody .number").first().tap();
     await tab.page.waitForURL("/decisions/*");
   });
 
   test("on a phone, Arabic reads in order, and long options stay short and apart", async () => {
-    await using tab = await visit(`/decisions/${shop.calls.untidy.id()}`, PHONE);
+    const tab = await look(`/decisions/${shop.calls.untidy.id()}`, PHONE);
     const { page } = tab;
     const [firstWord, lastWord] = await page.locator(".wording").evaluate(({ firstChild: text }) =>
       [0, text.length - 2].map((at) => {
@@ -183,7 +194,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   });
 
   test("a table scrolls by keyboard, under its headings and beside its first column", async () => {
-    await using tab = await visit("/decisions", PHONE);
+    const tab = await look("/decisions", PHONE);
     const frame = tab.page.getByRole("region", { name: /^Table/ });
     const offsets = () =>
       frame.evaluate((element) => {
@@ -202,7 +213,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   });
 
   test("the slider changes what happens to each class", async () => {
-    await using tab = await visit(`/questions/${fraud.id}?model=jev-1.14.0&threshold=0.5`);
+    const tab = await look(`/questions/${fraud.id}?model=jev-1.14.0&threshold=0.5`);
     const { page } = tab;
     const shown = () => page.locator("#threshold").innerText();
     expect(await shown()).toMatch(/100.0% of decisions are automatic, and 25.0% of those are wrong/);
@@ -237,7 +248,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   });
 
   test("a reviewer answers with one key, sees the model's answer only then, and can undo", async () => {
-    await using tab = await visit("/review?question=team");
+    const tab = await look("/review?question=team");
     const { page } = tab;
     const item = () => page.locator(".item [name=decision]").inputValue();
     const press = (key) => Promise.all([page.waitForEvent("load"), page.keyboard.press(key)]);
@@ -253,7 +264,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
   });
 
   test("the keyboard alone filters the list and opens a decision", async () => {
-    await using tab = await visit("/decisions");
+    const tab = await look("/decisions");
     const { page } = tab;
     async function tabTo(locator) {
       for (let presses = 0; presses < 20; presses++) {
