@@ -77,7 +77,9 @@ test("an older call reads no more tombstones when there are 2,000", async () => 
   const [{ read }] = await db.transaction(async (tx) => {
     const sofar = "(select seq_tup_read + idx_tup_fetch from pg_stat_xact_user_tables where relname = 'erasures')";
     const [{ before }] = await tx.execute(`select ${sofar} as before`);
-    await tx.execute(`select obey_tombstones($json$[${batchOf(older).records}]$json$, '[]')`);
+    await tx.execute(
+      `select obey_tombstones($json$[${batchOf(older).records}]$json$, '[]', '${older[0].record.request_id}')`,
+    );
     return tx.execute(`select (${sofar} - ${before})::int as read`);
   });
   expect(read).toBeLessThan(10);

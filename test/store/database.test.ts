@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { DatabaseUnavailable } from "../../src/store/connection/database.js";
+import { DatabaseUnavailable } from "../../src/store/connection/unavailable.js";
 import { hasPostgres, openTestDatabase } from "../support/postgres.js";
 
 describe.each(hasPostgres ? ["embedded", "postgres"] : ["embedded"])("a transaction on %s", (kind) => {

@@ -1,5 +1,6 @@
 import type { Config } from "../../config/types.js";
-import { type Database, DatabaseUnavailable } from "../../store/connection/database.js";
+import type { Database } from "../../store/connection/database.js";
+import { DatabaseUnavailable } from "../../store/connection/unavailable.js";
 import { MAX_OUTCOMES, type StoredOutcomes } from "./read-outcome.js";
 import { storeEach, summaryOf } from "./store-outcomes.js";
 

@@ -7,8 +7,6 @@ import { Pool } from "./pool.js";
 import type { Server } from "./server.js";
 import { DatabaseUnavailable } from "./unavailable.js";
 
-export { DatabaseUnavailable };
-
 type NoSchema = Record<string, never>;
 export type Transaction = PostgresJsTransaction<NoSchema, ExtractTablesWithRelations<NoSchema>>;
 

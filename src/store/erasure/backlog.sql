@@ -1,9 +1,5 @@
 -- Records that reach the database after an erasure.
 
-create or replace function may_be_erased(request_id uuid) returns boolean stable
-return ts_of(request_id) < (select max(before) from erasures) or request_id <= (select id from erased_ids order by id desc limit 1);
-comment on function may_be_erased is 'Not true for a call that is newer than every erasure, as live traffic is.';
-
 create or replace function erased_calls_in(records json)
 returns table (id uuid, part text, kept_tags text[], project text, external_ref text)
 language plpgsql stable set search_path = decilog set jit = off set enable_seqscan = off as $$
@@ -44,16 +40,12 @@ begin atomic
 end;
 comment on function entries_in is 'The decisions of a record, wide or not, each as a DecisionEntry.';
 
-create or replace function erased_decisions_in(records json, definitions json) returns setof uuid
+create or replace function erased_decisions_in(records json, definitions json, oldest timestamptz) returns setof uuid
 language plpgsql stable set search_path = decilog set jit = off as $$
 declare
-  erased_before timestamptz := (select max(before) from erasures where wording_hash is not null);
-  oldest timestamptz;
   hashes_by_question jsonb;
 begin
-  if erased_before is null then return; end if;
-  oldest := (select min(ts_of(request_id)) from json_to_recordset(records) as (request_id uuid));
-  if oldest >= erased_before then return; end if;
+  if (oldest < (select max(before) from erasures where wording_hash is not null)) is not true then return; end if;
   select jsonb_object_agg(question_id, hashes::text) into hashes_by_question
   from json_to_recordset(definitions) as (question_id text, definition jsonb),
     erased_wordings_in(wording_text(definition), oldest) hashes
@@ -97,15 +89,19 @@ begin
 end $$;
 comment on function without_erased is 'Spooled records as they would be, had they been stored before the erasure.';
 
-create or replace function obey_tombstones(records json, definitions json) returns json
+create or replace function obey_tombstones(records json, definitions json, first_id uuid) returns json
 language plpgsql set search_path = decilog as $$
 declare
   entries json;
 begin
+  -- Live traffic is newer than every erasure.
+  if (
+    ts_of(first_id) < (select max(before) from erasures) or first_id <= (select id from erased_ids order by id desc limit 1)
+  ) is not true then return null; end if;
   select json_agg(erased) into entries from (
     select id, part, kept_tags, project, external_ref from erased_calls_in(records)
     union all
-    select id, 'decision', null, null, null from erased_decisions_in(records, definitions) id
+    select id, 'decision', null, null, null from erased_decisions_in(records, definitions, ts_of(first_id)) id
   ) erased;
   if entries is null then return null; end if;
 

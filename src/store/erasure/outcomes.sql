@@ -64,14 +64,11 @@ begin
 end $$;
 comment on function erased_part_of_outcome is 'What erasures have taken of an outcome: all, its reference, or null for nothing.';
 
-create or replace function last_id_under(id uuid) returns uuid immutable parallel safe
-return case when id = request_of(id) then last_id_of(id) else id end;
-comment on function last_id_under is 'The last decision id that a request id or a decision id stands for.';
-
 create or replace function erase_outcomes_of(ids uuid[], external_refs text[]) returns void
 language plpgsql set search_path = decilog set enable_seqscan = off set enable_nestloop = on set jit = off as $$
 begin
-  delete from outcomes using unnest(ids) id where decision_id between id and last_id_under(id);
+  delete from outcomes using unnest(ids) id
+  where decision_id between id and case when id = request_of(id) then last_id_of(id) else id end;
   perform purge_outcomes((
     select json_agg(o) from (select project, outcome_id from outcomes where external_ref = any (external_refs)) o
   ));

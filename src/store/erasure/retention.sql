@@ -6,7 +6,8 @@ declare
   series_ids bigint[];
 begin
   if not (
-    holds_rows_before(monday)
+    exists (select from partitions where until <= monday)
+    or exists (select from request_hours where ts < monday)
     or exists (select from failure_rows where ts < monday)
     or exists (select from error_counts where ts < monday)
     or exists (select from set_aside where least(ts_of(request_id), set_aside_at) < monday)

@@ -11,9 +11,7 @@ declare
 begin
   perform lock_records(exclusive => false);
   batch := read_batch(records);
-  if may_be_erased((batch[1]).request_id) then
-    remains := obey_tombstones(records, definitions);
-  end if;
+  remains := obey_tombstones(records, definitions, (batch[1]).request_id);
   if remains is not null then
     records := remains;
     batch := read_batch(records);

@@ -52,13 +52,6 @@ begin
 end $$;
 comment on function ensure_week is 'Creates partitions for the week (Monday to Sunday, UTC) that holds a moment, or for the free weeks around it too, and says whether they were missing.';
 
-create or replace function holds_rows_before(monday timestamptz) returns boolean
-language plpgsql stable set search_path = decilog as $$
-begin
-  return exists (select from partitions where until <= monday) or exists (select from request_hours where ts < monday);
-end $$;
-comment on function holds_rows_before is 'Whether there are calls or partitions from before the start of a week.';
-
 create or replace function drop_rows_before(monday timestamptz) returns void
 language plpgsql set search_path = decilog set lock_timeout = '5s' as $$
 declare
