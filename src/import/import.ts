@@ -95,7 +95,7 @@ export async function* importExchanges(
       if (!(error instanceof RangeError)) throw error;
       batch.messages.push({ line, message: error.message });
     });
-    if (!hasJson && batch.lines === MAX_LINES_BEFORE_JSON) {
+    if (!hasJson && bytes && batch.lines === MAX_LINES_BEFORE_JSON) {
       const [first] = batch.messages;
       throw new UserError(`the file is not JSON Lines. Line ${first?.line}: ${first?.message}`);
     }

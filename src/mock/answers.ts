@@ -4,7 +4,7 @@ import { answerOfQuality, truthOf } from "./quality.js";
 import { seededRandom } from "./random.js";
 import { type MockCall, type MockQuestion, Refusal } from "./types.js";
 
-export interface Answer {
+interface Answer {
   probabilities: number[];
   /** The index of the likeliest option. */
   best: number;
@@ -13,12 +13,14 @@ export interface Answer {
   score: number;
 }
 
-/** Gives the function that answers each question of one call, or refuses it with `undefined`. */
+/** Answers a question of one call, or refuses it with `undefined`. */
+export type Answerer = (question: MockQuestion) => Answer | undefined;
+
 export function answerer(
   { settings, body, chance }: MockCall,
   call: { state: Json | undefined; model: string },
   decimals: number,
-): (question: MockQuestion) => Answer | undefined {
+): Answerer {
   const callSeed = crc32(JSON.stringify([settings.seed, call.model, call.state]));
   const quality = settings.models?.[call.model] ?? settings.models?.[requestedModel(body, "")];
   const seeded = (question: MockQuestion): number[] => {
@@ -74,6 +76,19 @@ export function objectAt(value: Json | undefined, field: string): JsonObject {
   throw new Refusal(422, `${field} must be an object`);
 }
 
+/** Changes each object in an object of them, and leaves out those that become undefined. */
+export function mapValues(
+  byName: Json | undefined,
+  field: string,
+  change: (value: JsonObject, name: string) => JsonObject | undefined,
+): JsonObject {
+  const changed = Object.entries(objectAt(byName, field)).map(([name, value]) => [
+    name,
+    change(objectAt(value, `${field}.${name}`), name),
+  ]);
+  return Object.fromEntries(changed.filter(([, value]) => value));
+}
+
 export function listAt(value: Json | undefined, field: string): Json[] {
   if (Array.isArray(value) && value.length > 0) return value;
   throw new Refusal(422, `${field} must be an array that is not empty`);
@@ -81,6 +96,10 @@ export function listAt(value: Json | undefined, field: string): Json[] {
 
 export function requestedModel(body: JsonObject, fallback: string): string {
   return typeof body.model === "string" ? body.model : fallback;
+}
+
+export function servedModel({ settings, body }: MockCall, fallback: string): string {
+  return settings.model ?? requestedModel(body, fallback);
 }
 
 /** About four characters make a token. */

@@ -1,5 +1,5 @@
 import type { Json } from "../formats/json.js";
-import { listAt, objectAt, requestedModel, tokensIn } from "./answers.js";
+import { listAt, objectAt, servedModel, tokensIn } from "./answers.js";
 import type { Bill, MockCall } from "./types.js";
 
 export const WORDS = ["This", " reply", " comes", " from", " the", " mock."];
@@ -32,18 +32,13 @@ export function readChat(call: MockCall): Chat {
 }
 
 /** The system prompt counts as cached. */
-export function chatOf(
-  { body, settings }: MockCall,
-  system: Json | undefined,
-  prompt: Json | undefined,
-  requested = "chat-1",
-): Chat {
-  const model = settings.model ?? requestedModel(body, requested);
+export function chatOf(call: MockCall, system: Json | undefined, prompt: Json | undefined, requested = "chat-1"): Chat {
+  const model = servedModel(call, requested);
   const price = PRICES.find((listed) => listed.model.test(model)) ?? PRICES[2];
   const cached = system === undefined ? 0 : tokensIn(system);
   const fresh = tokensIn(prompt);
   const standard = (fresh * price.input + cached * price.cached + WORDS.length * price.output) / 1e6;
-  const usd = standard * (TIERS[String(body.service_tier)] ?? 1);
+  const usd = standard * (TIERS[String(call.body.service_tier)] ?? 1);
   return { model, fresh, cached, bill: { inputTokens: fresh + cached, outputTokens: WORDS.length, usd } };
 }
 

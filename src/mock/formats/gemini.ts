@@ -1,21 +1,15 @@
-import { objectAt, requestedModel, tokensIn } from "../answers.js";
+import { servedModel } from "../answers.js";
 import { chatOf, TEXT, WORDS } from "../chat.js";
 import type { MockFormat } from "../types.js";
-import { answerQuestions } from "./systemone.js";
-
-const USD_PER_TOKEN = 0.1 / 1e6;
+import { decide } from "./systemone.js";
 
 export const gemini: MockFormat = {
   answer(call) {
-    const { input } = call.body;
-    const questions = objectAt(call.body.questions, "questions");
-    const model = call.settings.model ?? requestedModel(call.body, "gemini-decision-1");
-    const inputTokens = tokensIn([input ?? null, questions]);
-    const usage = { total_input_tokens: inputTokens, total_output_tokens: 0, total_tokens: inputTokens };
-    return {
-      body: { answers: answerQuestions(call, { state: input, model }, questions, 4), usage },
-      bill: { decisions: Object.keys(questions).length, inputTokens, usd: inputTokens * USD_PER_TOKEN },
-    };
+    const { input: state, questions } = call.body;
+    const model = servedModel(call, "gemini-decision-1");
+    const { answers, bill } = decide(call, { state, model, questions }, { decimals: 4, usdPerMillion: 0.1 });
+    const usage = { total_input_tokens: bill.inputTokens, total_output_tokens: 0, total_tokens: bill.inputTokens };
+    return { body: { answers, usage }, bill };
   },
   errorBody: (message, code) => ({ error: { code, message, status: code >= 500 ? "INTERNAL" : "INVALID_ARGUMENT" } }),
 };

@@ -1,32 +1,44 @@
-import type { Json, JsonObject } from "../../formats/json.js";
-import { type Answer, answerer, keyed, labelsOf, objectAt, requestedModel } from "../answers.js";
-import { type MockFormat, type MockQuestion, Refusal } from "../types.js";
+import type { JsonObject } from "../../formats/json.js";
+import { answerer, keyed, labelsOf, mapValues, servedModel } from "../answers.js";
+import { type MockFormat, Refusal } from "../types.js";
 
 const USD_PER_DECISION = 0.0001;
-
+const TYPES = { check: "noul", pick: "choice", scale: "score" } as const;
 const ERROR_TYPES: Record<number, string> = { 401: "unauthorized", 411: "length_required", 503: "overloaded" };
 
 export const iryx: MockFormat = {
   answer(call) {
     if (call.headers["transfer-encoding"]) throw new Refusal(411, "Send Content-Length: chunked uploads are refused.");
-    const model = call.settings.model ?? requestedModel(call.body, "iryx-1");
+    const model = servedModel(call, "iryx-1");
     const answer = answerer(call, { state: call.body.context, model }, 4);
-    const asked = Object.entries(objectAt(call.body.decisions, "decisions"));
-    const results = asked.flatMap(([name, decision]): [string, Json][] => {
-      const result = answerOne(name, objectAt(decision, `decisions.${name}`), answer);
-      return result ? [[name, result]] : [];
+    const results = mapValues(call.body.decisions, "decisions", (decision, name): JsonObject | undefined => {
+      const { kind, prompt: instructions } = decision;
+      if (kind !== "check" && kind !== "pick" && kind !== "scale") {
+        throw new Refusal(400, `decisions.${name}.kind must be pick, check or scale`);
+      }
+      const field = kind === "pick" ? "options" : "levels";
+      const labels = kind === "check" ? ["yes", "no"] : labelsOf(decision[field], `decisions.${name}.${field}`);
+      const given = answer({ name, type: TYPES[kind], instructions, size: labels.length });
+      if (!given) return undefined;
+      const { probabilities, best, confidence, score } = given;
+      if (kind === "check") return { kind, value: probabilities[0] ?? null };
+      const spectrum = keyed(labels, probabilities);
+      if (kind === "pick") return { kind, value: labels[best] ?? null, confidence, spectrum };
+      return { kind, value: score, level: labels[Math.round(score)] ?? null, spectrum };
     });
+    const decisions = Object.keys(results).length;
+    const { id, settings } = call;
     return {
-      headers: { "X-Request-Id": `req_${call.id}`, "Cache-Control": "no-store" },
+      headers: { "X-Request-Id": `req_${id}`, "Cache-Control": "no-store" },
       body: {
-        id: `dec_${call.id}`,
+        id: `dec_${id}`,
         object: "decision",
         model,
-        results: Object.fromEntries(results),
-        usage: { decisions: results.length },
-        latency_ms: call.settings.latencyMs,
+        results,
+        usage: { decisions },
+        latency_ms: settings.latencyMs,
       },
-      bill: { decisions: results.length, usd: results.length * USD_PER_DECISION },
+      bill: { decisions, usd: decisions * USD_PER_DECISION },
     };
   },
   errorBody: (message, status, id) => ({
@@ -34,32 +46,3 @@ export const iryx: MockFormat = {
     id: `req_${id}`,
   }),
 };
-
-function answerOne(
-  name: string,
-  { kind, prompt: instructions, options, levels }: JsonObject,
-  answer: (question: MockQuestion) => Answer | undefined,
-): JsonObject | undefined {
-  switch (kind) {
-    case "check": {
-      const given = answer({ name, type: "noul", instructions, size: 2 });
-      return given && { kind, value: given.probabilities[0] ?? null };
-    }
-    case "pick": {
-      const labels = labelsOf(options, `decisions.${name}.options`);
-      const given = answer({ name, type: "choice", instructions, size: labels.length });
-      if (!given) return undefined;
-      const spectrum = keyed(labels, given.probabilities);
-      return { kind, value: labels[given.best] ?? null, confidence: given.confidence, spectrum };
-    }
-    case "scale": {
-      const labels = labelsOf(levels, `decisions.${name}.levels`);
-      const given = answer({ name, type: "score", instructions, size: labels.length });
-      if (!given) return undefined;
-      const spectrum = keyed(labels, given.probabilities);
-      return { kind, value: given.score, level: labels[Math.round(given.score)] ?? null, spectrum };
-    }
-    default:
-      throw new Refusal(400, `decisions.${name}.kind must be pick, check or scale`);
-  }
-}

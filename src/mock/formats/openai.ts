@@ -1,6 +1,6 @@
 import { type Json, type JsonObject, member } from "../../formats/json.js";
-import { type Answer, answerer, listAt, objectAt, requestedModel, tokensIn } from "../answers.js";
-import { type MockFormat, type MockQuestion, Refusal } from "../types.js";
+import { type Answerer, answerer, listAt, objectAt, servedModel, tokensIn } from "../answers.js";
+import { type MockFormat, Refusal } from "../types.js";
 
 const USD_PER_TOKEN = 0.1 / 1e6;
 const USD_PER_CACHED_TOKEN = 0.01 / 1e6;
@@ -9,7 +9,7 @@ export const openai: MockFormat = {
   answer(call) {
     const { input, prompt_cache_key } = call.body;
     const questions = listAt(call.body.questions, "questions");
-    const model = call.settings.model ?? requestedModel(call.body, "gpt-6-luna");
+    const model = servedModel(call, "gpt-6-luna");
     const answer = answerer(call, { state: dataIn(input) ?? input, model }, 2);
     const answers = questions.map((question, index) => answerOne(question, `questions[${index}]`, answer));
     // A call that names a cache finds its questions there.
@@ -34,40 +34,26 @@ export const openai: MockFormat = {
   }),
 };
 
-function answerOne(question: Json, field: string, answer: (question: MockQuestion) => Answer | undefined): JsonObject {
-  const { type, instructions, choices, levels, name: sentName } = objectAt(question, field);
-  const name = typeof sentName === "string" ? sentName : null;
-  const refusal = { type: "refusal", name };
-  switch (type) {
-    case "predicate": {
-      const given = answer({ name, type: "noul", instructions, size: 2 });
-      return given ? { type, name, probability: given.probabilities[0] ?? null } : refusal;
-    }
-    case "choice": {
-      const values = pluck(choices, `${field}.choices`, "value");
-      const given = answer({ name, type, instructions, size: values.length });
-      if (!given) return refusal;
-      const probabilities = values.map((value, index) => ({ value, probability: given.probabilities[index] ?? null }));
-      return { type, name, choice: values[given.best] ?? null, confidence: given.confidence, probabilities };
-    }
-    case "score": {
-      const labels = pluck(levels, `${field}.levels`, "label");
-      const given = answer({ name, type, instructions, size: labels.length });
-      if (!given) return refusal;
-      const probabilities = labels.map((label, value) => ({
-        value,
-        label,
-        probability: given.probabilities[value] ?? null,
-      }));
-      return { type, name, score: given.score, confidence: given.confidence, probabilities };
-    }
-    default:
-      throw new Refusal(400, `${field}.type must be predicate, choice or score`);
+function answerOne(sent: Json, field: string, answer: Answerer): JsonObject {
+  const question = objectAt(sent, field);
+  const { type, instructions } = question;
+  const name = typeof question.name === "string" ? question.name : null;
+  if (type !== "predicate" && type !== "choice" && type !== "score") {
+    throw new Refusal(400, `${field}.type must be predicate, choice or score`);
   }
-}
-
-function pluck(list: Json | undefined, field: string, key: string): Json[] {
-  return listAt(list, field).map((item, index) => objectAt(item, `${field}[${index}]`)[key] ?? null);
+  const list = type === "choice" ? "choices" : "levels";
+  const items = type === "predicate" ? [{}, {}] : listAt(question[list], `${field}.${list}`);
+  const given = answer({ name, type: type === "predicate" ? "noul" : type, instructions, size: items.length });
+  if (!given) return { type: "refusal", name };
+  const { best, confidence, score } = given;
+  if (type === "predicate") return { type, name, probability: given.probabilities[0] ?? null };
+  const probabilities = items.map((item, index): JsonObject => {
+    const { value = null, label = null } = objectAt(item, `${field}.${list}[${index}]`);
+    const probability = given.probabilities[index] ?? null;
+    return type === "choice" ? { value, probability } : { value: index, label, probability };
+  });
+  if (type === "score") return { type, name, score, confidence, probabilities };
+  return { type, name, choice: probabilities[best]?.value ?? null, confidence, probabilities };
 }
 
 /** Where the input is one JSON part, that is the state, as systemone would have it. */

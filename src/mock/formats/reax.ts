@@ -1,10 +1,9 @@
 import { hash, type KeyObject, sign, verify } from "node:crypto";
 import type { Json, JsonObject } from "../../formats/json.js";
-import { objectAt, requestedModel, tokensIn } from "../answers.js";
+import { objectAt, requestedModel } from "../answers.js";
 import { type MockCall, type MockFormat, Refusal } from "../types.js";
-import { answerQuestions } from "./systemone.js";
+import { decide } from "./systemone.js";
 
-const USD_PER_TOKEN = 0.05 / 1e6;
 const MINER = "mock-miner";
 
 export const reax: MockFormat = {
@@ -12,13 +11,11 @@ export const reax: MockFormat = {
     const { body, settings } = call;
     if (settings.reaxCallerKey) checkSignatures(call, settings.reaxCallerKey);
     const request = body.schema === "reax.request.v2" ? objectAt(body.request, "request") : body;
-    const questions = objectAt(request.questions, "questions");
     // The alias is always echoed, so a new model shows as a new revision.
     const revision = settings.model ?? "r1";
-    const answers = answerQuestions(call, { state: request.state, model: revision }, questions, 6);
-    const inputTokens = tokensIn([request.state ?? null, questions]);
-    const decisions = Object.keys(questions).length;
-    const usage = { input_tokens: inputTokens, output_tokens: 0, decisions };
+    const asked = { state: request.state, model: revision, questions: request.questions };
+    const { answers, bill } = decide(call, asked, { decimals: 6, usdPerMillion: 0.05 });
+    const usage = { input_tokens: bill.inputTokens, output_tokens: 0, decisions: bill.decisions };
     const common = { request_digest: hash("sha256", signedForm(body)), nonce: request.nonce ?? null };
     const response: JsonObject =
       settings.reaxVersion === 1
@@ -48,7 +45,7 @@ export const reax: MockFormat = {
             completed_at_ms: Date.now(),
           };
     const signature = sign(null, Buffer.from(signedForm(response)), call.signingKey).toString("hex");
-    return { body: { ...response, signature }, bill: { decisions, inputTokens, usd: inputTokens * USD_PER_TOKEN } };
+    return { body: { ...response, signature }, bill };
   },
   errorBody: (message) => ({ detail: message }),
 };

@@ -1,8 +1,16 @@
 import type { Json, JsonObject } from "../../formats/json.js";
-import { type Answer, answerer, keyed, labelsOf, listAt, objectAt, requestedModel, tokensIn } from "../answers.js";
-import { type MockCall, type MockFormat, type MockQuestion, Refusal } from "../types.js";
-
-const USD_PER_TOKEN = 0.042 / 1e6;
+import {
+  type Answerer,
+  answerer,
+  keyed,
+  labelsOf,
+  listAt,
+  mapValues,
+  objectAt,
+  requestedModel,
+  tokensIn,
+} from "../answers.js";
+import { type Bill, type MockCall, type MockFormat, Refusal } from "../types.js";
 
 /** How one vendor of this format differs from the others. */
 interface Dialect {
@@ -53,65 +61,56 @@ function systemone(dialect: Dialect): MockFormat {
       if (state === undefined && questions === undefined) {
         return { body: { model, answers: {}, usage: { input_tokens: 0, output_tokens: 0 }, done_reason: "load" } };
       }
-      const asked = objectAt(questions ?? PRESET_QUESTIONS, "questions");
-      const answers = answerQuestions(call, { state, model }, asked, dialect.decimals);
-      const inputTokens = tokensIn([state ?? null, asked]);
-      const usd = dialect.local ? 0 : inputTokens * USD_PER_TOKEN;
-      const usage = { input_tokens: inputTokens, output_tokens: 0, cost: dialect.reportsCost ? usd : undefined };
+      const tariff = { decimals: dialect.decimals, usdPerMillion: dialect.local ? 0 : 0.042 };
+      const { answers, bill } = decide(call, { state, model, questions: questions ?? PRESET_QUESTIONS }, tariff);
+      const usage = {
+        input_tokens: bill.inputTokens,
+        output_tokens: 0,
+        cost: dialect.reportsCost ? bill.usd : undefined,
+      };
       return {
         headers: dialect.idHeader ? { [dialect.idHeader]: `req_${call.id}` } : {},
         body: { model, answers, usage },
-        bill: { decisions: Object.keys(asked).length, inputTokens, usd },
+        bill,
       };
     },
     errorBody: (message) => (dialect.local ? { error: message } : { detail: message }),
   };
 }
 
-/** The `answers` object for a `questions` object. */
-export function answerQuestions(
+/** The answers to systemone's questions, which most other dialects only wrap, and the bill for them. */
+export function decide(
   call: MockCall,
-  about: { state: Json | undefined; model: string },
-  questions: JsonObject,
-  decimals: number,
-): JsonObject {
-  const answer = answerer(call, about, decimals);
-  const entries = Object.entries(questions).flatMap(([name, question]): [string, Json][] => {
-    const reply = answerOne(name, objectAt(question, `questions.${name}`), answer);
-    return reply ? [[name, reply]] : [];
-  });
-  return Object.fromEntries(entries);
+  { state, model, questions }: { state: Json | undefined; model: string; questions: Json | undefined },
+  { decimals, usdPerMillion }: { decimals: number; usdPerMillion: number },
+): { answers: JsonObject; bill: Pick<Bill, "decisions" | "inputTokens" | "usd"> } {
+  const answer = answerer(call, { state, model }, decimals);
+  const asked = objectAt(questions, "questions");
+  const answers = mapValues(asked, "questions", (question, name) => answerOne(name, question, answer));
+  const inputTokens = tokensIn([state ?? null, asked]);
+  return {
+    answers,
+    bill: { decisions: Object.keys(asked).length, inputTokens, usd: (inputTokens * usdPerMillion) / 1e6 },
+  };
 }
 
 function answerOne(
   name: string,
   { type, instructions, criteria }: JsonObject,
-  answer: (question: MockQuestion) => Answer | undefined,
+  answer: Answerer,
 ): JsonObject | undefined {
-  const field = `questions.${name}.criteria`;
-  switch (type) {
-    case "noul": {
-      const given = answer({ name, type, instructions, size: 2 });
-      return given && { type, noul: given.probabilities[0] ?? null };
-    }
-    case "choice": {
-      const labels = labelsOf(criteria, field);
-      const given = answer({ name, type, instructions, size: labels.length });
-      if (!given) return undefined;
-      const probabilities = keyed(labels, given.probabilities);
-      return { type, choice: labels[given.best] ?? null, confidence: given.confidence, probabilities };
-    }
-    case "score": {
-      const levels = listAt(criteria, field);
-      const given = answer({ name, type, instructions, size: levels.length });
-      if (!given) return undefined;
-      const indexes = Object.keys(levels);
-      const probabilities = keyed(indexes, given.probabilities);
-      return { type, score: given.score, confidence: given.confidence, probabilities, legend: keyed(indexes, levels) };
-    }
-    case "box":
-      return { type, box: { top: 0.25, bottom: 0.75, left: 0.25, right: 0.75 }, confidence: null };
-    default:
-      throw new Refusal(422, `questions.${name}.type must be noul, choice, score or box`);
+  if (type === "box") return { type, box: { top: 0.25, bottom: 0.75, left: 0.25, right: 0.75 }, confidence: null };
+  if (type !== "noul" && type !== "choice" && type !== "score") {
+    throw new Refusal(422, `questions.${name}.type must be noul, choice, score or box`);
   }
+  const field = `questions.${name}.criteria`;
+  const levels = type === "score" ? listAt(criteria, field) : [];
+  const keys = type === "choice" ? labelsOf(criteria, field) : Object.keys(levels);
+  const given = answer({ name, type, instructions, size: type === "noul" ? 2 : keys.length });
+  if (!given) return undefined;
+  const { best, confidence, score } = given;
+  if (type === "noul") return { type, noul: given.probabilities[0] ?? null };
+  const probabilities = keyed(keys, given.probabilities);
+  if (type === "choice") return { type, choice: keys[best] ?? null, confidence, probabilities };
+  return { type, score, confidence, probabilities, legend: keyed(keys, levels) };
 }
