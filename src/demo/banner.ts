@@ -1,4 +1,4 @@
-import { shellWord } from "../cli/output/shell.js";
+import { shellWord } from "../shell.js";
 
 /** Each of these would overrule the demo's config file in a second terminal. */
 const OVERRIDING_VARIABLES = ["DATABASE_URL", "DECILOG_DATA_DIR", "DECILOG_REQUIRE_DATABASE"];

@@ -1,6 +1,6 @@
 import type { SectionReport } from "../../analysis/report/report.js";
 import { type Goal, limitText } from "../../analysis/thresholds/goal.js";
-import { shellWord } from "../output/shell.js";
+import { shellWord } from "../../shell.js";
 
 /** The options of the report that a sample for it must repeat. */
 export interface Asked {
