@@ -16,7 +16,7 @@ create table question_names (
 create index on question_names (family, project, has_kin, first_asked) where family is not null;
 create index on question_names (family, project) where in_dynamic_family;
 create index on question_names (family, project) where is_dynamic or is_fleeting and wordings >= 3;
-create index on question_names (question_name) where is_fleeting;
+create index on question_names (question_name) where is_fleeting or wordings > 20 and not is_dynamic;
 create index on question_names (question_name) where is_stale;
 comment on table question_names is 'What is known of each name that decides whether its wordings are pooled.';
 comment on column question_names.family is 'The name with * for each number: the only family that it could belong to.';

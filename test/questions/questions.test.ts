@@ -116,12 +116,17 @@ test("names that hold an id are one family, once call after call has brought new
   await expectPoolsRight();
 });
 
-test("many wordings over many weeks are versions", async () => {
+test("many wordings over many weeks are versions, until old ones come back within one week", async () => {
   await write(
     db,
     upTo(40).map((index) => ask([noul("fraud", word(index))], { at: now - index * 9 * HOUR })),
   );
   expect(await sections("fraud")).toHaveLength(40);
+  await write(
+    db,
+    upTo(3).map((index) => ask([noul("fraud", word(39 - index))])),
+  );
+  expect(await sections("fraud")).toEqual(["fraud p 43"]);
 });
 
 test("every statistic pools a dynamic question, and names an answer only where the wordings agree", async () => {

@@ -44,6 +44,18 @@ begin
 end $$;
 comment on function count_wordings is 'Finds which of these names are dynamic, and which hardly ever repeat a wording.';
 
+create or replace function names_to_recount(changes decision_hours[]) returns question_names[]
+language plpgsql stable as $$
+begin
+  if not exists (select from question_names where is_fleeting or wordings > 20 and not is_dynamic) then return '{}'; end if;
+  return array(
+    select distinct n from unnest(changes) c join series s using (series_id) join question_names n using (question_name, project)
+    where is_fleeting or wordings > 20 and not is_dynamic
+      and not exists (select from decision_hours h where h.series_id = c.series_id and h.ts < c.ts and h.ts >= c.ts - interval '7 days')
+  );
+end $$;
+comment on function names_to_recount is 'The names that an old wording may change by being asked again: by recurring, or by being the 21st of its week.';
+
 create or replace function has_settled(pooled_id text, since timestamptz) returns boolean
 language plpgsql stable set search_path = decilog as $$
 begin

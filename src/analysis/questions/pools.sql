@@ -146,22 +146,13 @@ comment on function sort_series is 'Works out, for the series that are new, whic
 
 create or replace function add_pool_hours(changes decision_hours[], times integer) returns void
 language plpgsql set search_path = decilog set jit = off set plan_cache_mode = force_generic_plan
-set enable_seqscan = off set enable_nestloop = on as $$
-declare
-  asked_again question_names[] := '{}';
+set enable_seqscan = off set enable_nestloop = on set enable_hashjoin = off set enable_mergejoin = off as $$
 begin
   -- Another writer may be moving these series to other pools.
   perform lock_labels();
   if exists (select from pools) then perform tally_pools(changes, times); end if;
   if times < 0 then return; end if;
-  if exists (select from question_names where is_fleeting) then
-    asked_again := array(
-      select distinct (select n from series s join question_names n using (question_name, project) where s.series_id = c.series_id and is_fleeting)
-      from (select distinct series_id from unnest(changes)) c
-      except select null
-    );
-  end if;
-  perform sort_series(asked_again);
+  perform sort_series(names_to_recount(changes));
   if exists (select from pools where is_dynamic) then
     perform close_settled_pools(changes);
     perform leave_closed_pools(changes);
