@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { and, type SQL, sql } from "drizzle-orm";
 import { millisecondOf } from "../../record/ids.js";
 import type { Database, Transaction } from "../../store/connection/database.js";
@@ -26,6 +27,7 @@ export const RECORD_COLUMNS = [
 ] as const;
 
 const PAGE_TIMEOUT_MS = 300_000;
+const RECORDS_A_TURN = 100;
 const ID_PREFIX = 32;
 
 /** In record/1 both model names are text, even where neither the request nor the reply had one. */
@@ -55,10 +57,10 @@ interface Page {
 }
 
 /**
- * `record/1` as JSON texts, oldest first, a page at a time. Each page is a short transaction of its own, so a slow
- * reader holds up neither the writer nor retention.
+ * `record/1` as JSON texts, oldest first, a few at a time. Each page is read in a short transaction of its own, so a
+ * slow reader holds up neither the writer nor retention.
  */
-export async function* exportRecords(database: Database, filter: ExportFilter, size = 2000): AsyncGenerator<string[]> {
+export async function* exportRecords(database: Database, filter: ExportFilter, size = 5000): AsyncGenerator<string[]> {
   const read = <T>(work: (tx: Transaction) => Promise<T>): Promise<T> =>
     database.transaction(work, { readOnly: true, timeoutMs: PAGE_TIMEOUT_MS });
   for await (const condition of exportConditions(read, filter)) {
@@ -73,7 +75,7 @@ export async function* exportRecords(database: Database, filter: ExportFilter, s
       const page: Page = await next;
       // The database reads the next page while this one is written.
       next = page.decisions.length === size ? pageAfter(page.decisions.at(-1)?.[0]) : undefined;
-      if (page.decisions.length > 0) yield recordsOf(page);
+      yield* recordsOf(page);
     }
   }
 }
@@ -103,10 +105,10 @@ async function readLines(tx: Transaction, fields: SQL, from: SQL): Promise<Lines
   return found?.lines?.split("\n").map((line) => line.split("\t")) ?? [];
 }
 
-function recordsOf(page: Page): string[] {
+async function* recordsOf(page: Page): AsyncGenerator<string[]> {
   const byId = (lines: Lines): Map<unknown, string[]> => new Map(lines.map((fields) => [fields[0], fields]));
   const [series, calls] = [byId(page.series), byId(page.calls)];
-  const records = [];
+  let records: string[] = [];
   for (const [id, seriesId, probabilities] of page.decisions) {
     const [, question, served] = series.get(seriesId) ?? [];
     const [, first, requested, last] = calls.get(id?.slice(0, ID_PREFIX)) ?? [];
@@ -116,8 +118,13 @@ function recordsOf(page: Page): string[] {
     records.push(
       `{"schema":"record/1","decision_id":"${id}",${first},${question},${requested},${served},${answer},${last},"state_hash_alg":"hmac-sha256/1"}`,
     );
+    if (records.length < RECORDS_A_TURN) continue;
+    yield records;
+    records = [];
+    // Writing to a pipe or a file blocks, and the next page's queries advance only between turns of the event loop.
+    await setImmediate();
   }
-  return records;
+  if (records.length > 0) yield records;
 }
 
 /** SQL for the text of these members of a JSON object, given the SQL of each value. */
