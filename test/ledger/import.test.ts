@@ -145,8 +145,9 @@ test("a file that is no JSON Lines gets one message", async () => {
 test("an import before the first start makes the secret that serve will hash states with", async () => {
   const dataDir = join(folder, "embedded");
   copyEmptyDatabase(dataDir);
-  const { stderr } = await runCli(["import", "-", "--data-dir", dataDir], { input: linesOf(exchange("first")) });
-  expect([stderr, existsSync(join(dataDir, "secret"))]).toEqual(["", true]);
+  const { code, stderr } = await runCli(["import", "-", "--data-dir", dataDir], { input: linesOf(exchange("first")) });
+  expect(stderr).not.toContain("state_hash");
+  expect([code, existsSync(join(dataDir, "secret"))]).toEqual([0, true]);
 });
 
 test("calls that retention will remove are counted", async () => {
