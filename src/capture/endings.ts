@@ -2,8 +2,6 @@ import type { Unrecorded } from "../formats/unrecorded.js";
 import { headerValue } from "../proxy/headers.js";
 import { type Interruption, STATUS_OF_FAILURE } from "../proxy/tap.js";
 import type { CallFacts } from "../record/call-record.js";
-import type { CallRecord } from "../record/types.js";
-import type { FinishedCall } from "./finished-call.js";
 
 /** What the way a call ended adds to its record. */
 export interface Ending {
@@ -26,12 +24,6 @@ export function interrupted(why: Interruption, afterSuccess: boolean): Ending {
   if (why === "shutdown") return { gap: SHUTDOWN };
   if (why === "abandoned" || why === "unsent") return { gap: ABANDONED };
   return { failure: { reason: why, code: STATUS_OF_FAILURE[why] }, gap: afterSuccess ? CUT : undefined };
-}
-
-export function endingOf({ failure_reason, unread }: CallRecord): FinishedCall["ending"] {
-  if (failure_reason) return "failed";
-  if (unread === "abandoned" || unread === "shutdown") return "abandoned";
-  return unread ? "unread" : "answered";
 }
 
 /** Seconds or a date (RFC 9110 section 10.2.3), or else the milliseconds that OpenAI and Azure send. */

@@ -5,10 +5,11 @@ import type { RequestSummary } from "../record/request-summary.js";
 import type { Dropped } from "../record/tags.js";
 import type { CallRecord } from "../record/types.js";
 
-/** The one event of a call, whether it was proxied or posted. */
+/**
+ * The one event of a call, proxied or posted, whether it was answered, unread, abandoned or failed. The record's
+ * `unread` and `failure_reason` say which.
+ */
 export interface FinishedCall {
-  /** `unread`: answered, but not all could be read. `abandoned`: given up on before a whole reply. */
-  ending: "answered" | "unread" | "abandoned" | "failed";
   project: Project;
   record: CallRecord;
   request?: RequestSummary;

@@ -5,7 +5,6 @@ import { decisionId } from "../record/ids.js";
 import { type ExchangeBody, readExchange } from "./bodies.js";
 import { amendedBy } from "./call-events.js";
 import type { Capture } from "./capture.js";
-import { endingOf } from "./endings.js";
 import { pairsIn } from "./header-tags.js";
 
 export interface PostedExchange extends ExchangeBody {
@@ -31,7 +30,7 @@ export async function recordExchange(capture: Capture, posted: PostedExchange): 
 
   const { request, reply } = exchange;
   const { record, dropped } = built;
-  const call = { ending: endingOf(record), project, record, request, reply, dropped };
+  const call = { project, record, request, reply, dropped };
   const [, actionHeader] = amendedBy(capture.calls.holdersOf(project, request), call, Number.POSITIVE_INFINITY);
   const actions =
     actionHeader === undefined ? undefined : (Object.fromEntries(pairsIn(actionHeader)) as Record<string, string>);

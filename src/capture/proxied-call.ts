@@ -9,7 +9,7 @@ import type { RequestSummary } from "../record/request-summary.js";
 import { openRequest, ReplyBody, type RequestBody } from "./bodies.js";
 import { amendedBy, type Subscriber } from "./call-events.js";
 import type { Capture } from "./capture.js";
-import { EARLY_REPLY, type Ending, endingOf, failedWith, interrupted } from "./endings.js";
+import { EARLY_REPLY, type Ending, failedWith, interrupted } from "./endings.js";
 import { after, endOfTurn } from "./eventually.js";
 import type { FinishedCall } from "./finished-call.js";
 import { metadataIn } from "./header-tags.js";
@@ -186,7 +186,7 @@ export class ProxiedCall implements CallTap {
       isFree,
     };
     const record = buildRecord(facts, request ?? { model: requestGap?.model }, reply);
-    const event = { ending: endingOf(record), project, record, request, reply, gap, dropped };
+    const event = { project, record, request, reply, gap, dropped };
     // Otherwise a wide call's decisions can be collected young.
     if (this.keepers.length > 0) this.event = event;
     this.own?.amend(event);

@@ -56,7 +56,7 @@ export class History {
     const record = buildRecord(this.factsOf(call, at), request, reply);
     const project = this.config.defaultProject;
     if (this.gatekeeper.holdsHeaders(project, request)) {
-      this.gatekeeper.amend({ ending: "answered", project, record, request }, Number.POSITIVE_INFINITY);
+      this.gatekeeper.amend({ project, record, request }, Number.POSITIVE_INFINITY);
     }
     this.records.push(JSON.stringify(record));
     for (const { questionId, json } of reply.definitions) {

@@ -5,11 +5,16 @@ import { createLog } from "../log.js";
 import { banner } from "./banner.js";
 import { startService } from "./service.js";
 
+/** A call's garbage dies young, and is collected sooner than other threads wake to help. ADR 12 has the figures. */
+const COLLECTOR_FLAGS = [
+  "--no-allocation-site-pretenuring",
+  "--no-parallel-scavenge",
+  "--no-concurrent-array-buffer-sweeping",
+];
+
 /** Serves until a signal, or the database's refusal of the first contact, ends it. */
 export async function runServe(loadConfig: () => Promise<Config>): Promise<void> {
-  // A call's garbage dies young, so collecting it takes less time than waking threads to share the work (ADR 12).
-  setFlagsFromString("--no-parallel-scavenge");
-  setFlagsFromString("--no-concurrent-array-buffer-sweeping");
+  for (const flag of COLLECTOR_FLAGS) setFlagsFromString(flag);
   const config = await loadConfig();
   const log = await createLog(config.logLevel);
   // Every step of stopping has a deadline, and npm and terminals send one signal twice, so repeats are ignored.
