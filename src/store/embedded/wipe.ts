@@ -15,8 +15,14 @@ export async function wipeErased(pglite: PGlite): Promise<void> {
   if (rows.length === 0) return;
   try {
     await pglite.exec(`vacuum full pg_statistic, ${rows.map(({ name }) => name)}`);
-    await pglite.exec("select pg_switch_wal()");
-    await pglite.exec("checkpoint");
+    // A checkpoint removes the log's finished files. 0.1.0 kept some for reuse, which have to be used up.
+    const { rows: logFiles } = await pglite.query(
+      "select from pg_ls_waldir() where name >= pg_walfile_name(pg_current_wal_lsn())",
+    );
+    for (const _ of logFiles) {
+      await pglite.exec("select pg_switch_wal()");
+      await pglite.exec("checkpoint");
+    }
   } finally {
     // On a disk too full for the copy, trying again and again would take the spool's room.
     await pglite.exec("delete from decilog.settings where name = 'erased_since'");
