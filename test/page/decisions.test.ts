@@ -113,6 +113,8 @@ test("filters add up, and the project shows where there are several", async () =
     counts.push(page.rows(LIST).length);
   }
   expect(counts).toEqual([3, 2, 1]);
+  // Or an Arabic value would take its direction from the Latin name before it.
+  expect(page.html).toContain(">b=<bdi>2</bdi></a>");
   expect(page.html.match(/name="tag" value="[^"]*"/g)).toHaveLength(3);
   expect(page.rows(LIST)[0]).not.toContain("filters");
   expect((await site.open("/decisions?ref=filtered")).rows(LIST)[0]).toContain(" filters fraud ");

@@ -7,7 +7,7 @@ import { idIn, oneOfIn, orProblem, type Query, tagsIn, textIn, wholeNumberIn } f
 import { FilterForm, isFiltered, Pager, projectField } from "../parts/filter-form.js";
 import { Heading } from "../parts/heading.js";
 import { detailColumn, numberColumn, Table, textColumn } from "../parts/table.js";
-import { tagsColumn } from "../parts/tags.js";
+import { tagAmong, tagsColumn } from "../parts/tags.js";
 import { Card, Meter, Problem, Time } from "../parts/widgets.js";
 import { sum } from "../sums.js";
 import { itemLink, type PageRequest, spansProjects, type View } from "../view.js";
@@ -70,6 +70,7 @@ async function failures(request: PageRequest, { before_id, ...filter }: Filter):
   const calls = found.slice(0, PAGE_SIZE);
   const failed = sum(byStep, (row) => row.calls);
   const tags = byTag.map(({ name, value, calls }) => ({ tag: `${name}=${value}`, calls }));
+  const showTag = tagAmong(tags.map(({ tag }) => tag));
   return (
     <>
       {byStep.length === 0 ? (
@@ -88,8 +89,8 @@ async function failures(request: PageRequest, { before_id, ...filter }: Filter):
                   class="opens"
                   rows={tags}
                   columns={[
-                    textColumn("Tag", tags, ({ tag }) => tag, { href: ({ tag }) => links.withTag(tag) }),
-                    numberColumn<{ calls: number }>("Calls", ({ calls }) => [
+                    { title: "Tag", class: "text", cell: ({ tag }) => <a href={links.withTag(tag)}>{showTag(tag)}</a> },
+                    numberColumn<(typeof tags)[number]>("Calls", ({ calls }) => [
                       count(calls),
                       <Meter value={calls / failed} class="after" />,
                     ]),

@@ -18,11 +18,18 @@ function pairsOf(tags: Tagged["tags"]): string[] {
   return Object.entries(tags).map(([name, value]) => `${name}=${value}`);
 }
 
+/** Gives the function that shows one of these `name=value` pairs. The value has a direction of its own. */
+export function tagAmong(pairs: string[]): (tag: string) => JSX.Element {
+  const valueIn = (tag: string): string => tag.slice(tag.indexOf("=") + 1);
+  const show = textAmong(pairs.map(valueIn));
+  return (tag) => <>{[tag.slice(0, tag.indexOf("=") + 1), show(valueIn(tag))]}</>;
+}
+
 export function Tags({
   tags,
   href,
   most = Number.POSITIVE_INFINITY,
-  show = textAmong(pairsOf(tags)),
+  show = tagAmong(pairsOf(tags)),
 }: Props): JSX.Element {
   const pairs = pairsOf(tags);
   return (
@@ -40,7 +47,7 @@ export function Tags({
 /** A click on a tag adds it to the list's filters. */
 export function tagsColumn<Row extends Tagged>(rows: Row[], links: Links): Column<Row> | false {
   const pairs = rows.flatMap(({ tags }) => pairsOf(tags).slice(0, MOST_IN_A_ROW));
-  const show = textAmong(pairs);
+  const show = tagAmong(pairs);
   return (
     pairs.length > 0 && {
       title: "Tags",
