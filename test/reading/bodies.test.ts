@@ -147,10 +147,10 @@ describe("a request", () => {
     });
     afterEach(() => vi.restoreAllMocks().useRealTimers());
 
-    async function upload(body, job = {}, bytes = Number.POSITIVE_INFINITY) {
+    async function upload(body, job) {
       const reading = reader.open({ ...REQUEST_JOB, ...job });
-      for (const piece of piecesOf(Buffer.from(body).subarray(0, bytes), [65_536])) await reading.write(piece);
-      return bytes > body.length && (await reading.end()).stateHash;
+      for (const piece of piecesOf(Buffer.from(body), [65_536])) await reading.write(piece);
+      return (await reading.end()).stateHash;
     }
 
     test.each([
@@ -163,22 +163,24 @@ describe("a request", () => {
       expect([reader.heldBytes, warn.mock.calls]).toEqual([0, []]);
     });
 
-    test("takes the turn of one that has stalled", async () => {
-      await upload(bodies[0], {}, 5 * MIB);
-      const hash = upload(bodies[1]);
-      await vi.advanceTimersByTimeAsync(100);
-      expect(await hash).toBe(await hashAlone(bodies[1]));
-    });
-
-    test("waits a second at most for one that trickles in", async () => {
-      const slow = reader.open(REQUEST_JOB);
-      await slow.write(Buffer.from(bodies[0].slice(0, 4 * MIB)));
-      const hash = upload(bodies[1]);
-      for (let ms = 0; ms <= 1000; ms += 50) {
-        await vi.advanceTimersByTimeAsync(50);
-        await slow.write(Buffer.alloc(20_000, "x"));
+    test.each([
+      [100, "has stalled", 0],
+      [100, "trickles in", 20_000],
+      [1000, "is long in coming", 600_000],
+    ])("waits %i ms for one that %s", async (waitMs, _, bytesIn100Ms) => {
+      const first = reader.open(REQUEST_JOB);
+      await first.write(Buffer.from(bodies[0].slice(0, 4 * MIB)));
+      const second = reader.open(REQUEST_JOB);
+      const goesOn = vi.fn();
+      second.write(Buffer.from(bodies[1].slice(0, MIB))).then(goesOn);
+      for (let ms = 0; ms < waitMs; ms += 100) {
+        expect(goesOn).not.toHaveBeenCalled();
+        await first.write(Buffer.alloc(bytesIn100Ms, "x"));
+        await vi.advanceTimersByTimeAsync(100);
       }
-      expect(await hash).toBe(await hashAlone(bodies[1]));
+      expect(goesOn).toHaveBeenCalled();
+      await second.write(Buffer.from(bodies[1].slice(MIB)));
+      expect((await second.end()).stateHash).toBe(await hashAlone(bodies[1]));
     });
   });
 

@@ -15,7 +15,7 @@ export interface Crowding {
 /** Has an upload take turns with the others while it adds to a crowded memory. One that is only passing never waits. */
 export class Pacer implements Upload {
   hasEnded = false;
-  private addedBytes = 0;
+  addedBytes = 0;
 
   constructor(private readonly crowding: Crowding) {}
 
@@ -36,6 +36,6 @@ export class Pacer implements Upload {
   }
 
   leave(): void {
-    if (this.addedBytes > ALWAYS_GRANTED_BYTES) this.crowding.turns.leave(this);
+    if (this.addedBytes > ALWAYS_GRANTED_BYTES) this.crowding.turns.excuse(this);
   }
 }

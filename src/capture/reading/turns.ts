@@ -1,13 +1,16 @@
 import type { Hold } from "../../proxy/tap.js";
 
-/** An upload that sends nothing for this long loses its turn. */
-const SILENCE_MS = 100;
+const REVIEW_MS = 100;
+/** Nobody waits for an upload that is slower than this, which is 5 MiB a second. */
+const LEAST_BYTES_A_REVIEW = 512 * 1024;
 /** The most that waiting may cost an upload: time in which the process had nothing else to do. */
 const MAX_IDLE_MS = 1000;
 const MAX_WAIT_MS = 10_000;
 
 export interface Upload {
-  /** It is still being read, and keeps its turn however silent it is. */
+  /** What it has added to the memory so far. */
+  addedBytes: number;
+  /** It is still being read, and keeps its turn though it adds nothing. */
   hasEnded: boolean;
 }
 
@@ -17,45 +20,43 @@ export interface Upload {
  */
 export class Turns {
   private current?: Upload;
+  private review?: NodeJS.Timeout;
   /** In the order of their coming. */
   private readonly waiters = new Map<Upload, Waiter>();
-  /** Those that have waited long enough, and go on out of turn. */
+  /** Those that are slow or have waited long enough, and go on out of turn. */
   private readonly excused = new WeakSet<Upload>();
-  private silence?: NodeJS.Timeout;
 
   /** Gives a promise unless the upload may go on. */
   ask(upload: Upload): Hold {
-    if (this.excused.has(upload)) return undefined;
-    if (!this.current || this.current === upload) this.give(upload);
+    if (this.current === upload || this.excused.has(upload)) return undefined;
+    if (!this.current) this.give(upload);
     else if (!this.waiters.has(upload)) this.waiters.set(upload, new Waiter());
     return this.waiters.get(upload)?.turn;
   }
 
-  leave(upload: Upload): void {
+  /** From now on it neither waits nor is waited for. */
+  excuse(upload: Upload): void {
+    this.excused.add(upload);
     this.release(upload);
-    if (this.current === upload) this.passOn();
-  }
-
-  private passOn(): void {
+    if (this.current !== upload) return;
     const [next] = this.waiters.keys();
-    this.current = undefined;
-    if (next) this.give(next);
+    this.give(next);
   }
 
-  private give(upload: Upload): void {
+  private give(upload: Upload | undefined): void {
+    clearTimeout(this.review);
     this.current = upload;
+    if (!upload) return;
     this.release(upload);
-    this.silence = this.silence?.refresh() ?? setTimeout(() => this.onSilence(), SILENCE_MS).unref();
+    const { addedBytes } = upload;
+    this.review = setTimeout(() => {
+      if (upload.hasEnded || upload.addedBytes - addedBytes >= LEAST_BYTES_A_REVIEW) this.give(upload);
+      else this.excuse(upload);
+    }, REVIEW_MS).unref();
     for (const [other, waiter] of this.waiters) {
-      if (waiter.isPatient) return;
-      this.excused.add(other);
-      this.release(other);
+      if (waiter.isPatient) break;
+      this.excuse(other);
     }
-  }
-
-  private onSilence(): void {
-    if (this.current?.hasEnded) this.give(this.current);
-    else this.passOn();
   }
 
   private release(upload: Upload): void {
