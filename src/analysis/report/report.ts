@@ -16,15 +16,15 @@ type Version = Pick<
   is_only: boolean;
 };
 
-type Quality = StatisticRow<"question_quality"> & {
+export type SectionReport = StatisticRow<"question_quality"> & {
   reliability: Own<StatisticRow<"reliability">>[];
   confusion: Own<StatisticRow<"confusion">>[];
   classes: Own<StatisticRow<"class_quality">>[];
   thresholds: Own<StatisticRow<"thresholds">>[];
   best_threshold?: Own<Recommendation>;
+  version?: Version;
+  latency?: Own<StatisticRow<"question_latency">>;
 };
-
-export type SectionReport = Quality & { version?: Version; latency?: Own<StatisticRow<"question_latency">> };
 
 export interface Report {
   /** One for each section, busiest first. */
@@ -40,40 +40,41 @@ export async function readReport(database: Database, scope: OfQuestion, goal?: G
     database.transaction(work, { readOnly: true, timeoutMs: 0 });
   // A period that ends in the future has no last 24 hours yet.
   const past = until !== undefined && new Date(until).getTime() < Date.now();
-  // The first two are slow where there are many wordings, and the third where there are many labels.
-  const [versions, latency, { sections, drift }] = await Promise.all([
-    read((tx) => statistic(tx, "question_wordings", { question, projects })),
-    read((tx) => statistic(tx, "question_latency", scope)).then(ownRows),
-    read(async (tx) => ({
-      sections: await readQuality(tx, scope, goal),
-      drift: await statistic(tx, "drift", { question, projects, until: past ? until : undefined }),
-    })),
-  ]);
-  const models = sections.map((section) => ({
-    ...section,
-    version: versionOf(section, versions),
-    latency: latency(section)[0],
-  }));
-  return { models, drift };
-}
-
-async function readQuality(tx: Transaction, scope: OfQuestion, goal?: Goal): Promise<Quality[]> {
-  const quality = await statistic(tx, "question_quality", scope);
-  if (quality.length === 0) throw await noSuchQuestion(tx, scope.question);
-  const hasEstimate = quality.some((section) => section.accuracy !== null);
-  const reliability = ownRows(hasEstimate ? await statistic(tx, "reliability", scope) : []);
-  const confusion = ownRows(hasEstimate ? await statistic(tx, "confusion", scope) : []);
-  const classes = ownRows(hasEstimate ? await statistic(tx, "class_quality", scope) : []);
-  const thresholds = ownRows(await statistic(tx, "thresholds", scope));
-  const best = ownRows(goal ? await recommend(tx, scope, goal) : []);
-  return quality.map((section) => ({
+  // These take about as long, so Postgres works on all three at once.
+  const [{ quality, reliability, confusion, classes }, { versions, thresholds, drift }, { latency, best }] =
+    await Promise.all([
+      read(async (tx) => {
+        const quality = await statistic(tx, "question_quality", scope);
+        if (quality.length === 0) throw await noSuchQuestion(tx, question);
+        const hasEstimate = quality.some((section) => section.accuracy !== null);
+        return {
+          quality,
+          reliability: ownRows(hasEstimate ? await statistic(tx, "reliability", scope) : []),
+          confusion: ownRows(hasEstimate ? await statistic(tx, "confusion", scope) : []),
+          classes: ownRows(hasEstimate ? await statistic(tx, "class_quality", scope) : []),
+        };
+      }),
+      read(async (tx) => ({
+        versions: await statistic(tx, "question_wordings", { question, projects }),
+        thresholds: ownRows(await statistic(tx, "thresholds", scope)),
+        drift: await statistic(tx, "drift", { question, projects, until: past ? until : undefined }),
+      })),
+      read(async (tx) => ({
+        latency: ownRows(await statistic(tx, "question_latency", scope)),
+        best: ownRows(goal ? await recommend(tx, scope, goal) : []),
+      })),
+    ]);
+  const models = quality.map((section) => ({
     ...section,
     reliability: reliability(section),
     confusion: confusion(section),
     classes: classes(section),
     thresholds: thresholds(section),
     best_threshold: best(section)[0],
+    version: versionOf(section, versions),
+    latency: latency(section)[0],
   }));
+  return { models, drift };
 }
 
 function versionOf({ project, question_id, question_name }: Section, versions: Wording[]): Version | undefined {

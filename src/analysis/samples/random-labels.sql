@@ -17,19 +17,26 @@ create or replace function section_draws(
   is_audit boolean, scope text, own_threshold float8, all_threshold float8, asked_at timestamptz, skipped boolean,
   label_index integer
 ) language plpgsql stable set search_path = decilog set jit = off set plan_cache_mode = force_custom_plan
-set work_mem = '64MB' set enable_seqscan = off as $$
+set work_mem = '64MB' set enable_seqscan = off set enable_nestloop = off as $$
 #variable_conflict use_column
 declare
   p record := period(since, until, null);
   pool_ids uuid[];
   series_ids bigint[];
 begin
-  select array_agg(pool_id), array_agg(series_id) into pool_ids, series_ids from question_parts(question, projects, model);
+  select array_remove(array_agg(pool_id), null), array_remove(array_agg(series_id), null) into pool_ids, series_ids
+  from question_parts(question, projects, model);
+  if pool_ids <> '{}' then
+    -- A pool may have far more series than draws.
+    series_ids := series_ids || array(
+      select series_id from series where series_id = any (array(select distinct series_id from draws)) and (pool_id = any (pool_ids)) is true
+    );
+  end if;
   return query
   with placed as materialized (
     select case when s.pool_id = any (pool_ids) then s.pool_id::text else d.series_id::text end as part, d.place, is_audit
     from draws d join series s using (series_id)
-    where (s.pool_id = any (pool_ids) or d.series_id = any (series_ids))
+    where d.series_id = any (series_ids) and s.series_id = any (series_ids)
       and d.ts >= p.since and d.ts < p.until and (against = candidate or against is null and candidate is null)
   ), kept as (
     -- A busy gate's audits never end, and the latest say most about the present.
