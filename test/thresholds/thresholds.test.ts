@@ -64,6 +64,15 @@ describe("verdicts", () => {
     expect((await world.best(0.02)).verdict).toBe("needs_labels");
   });
 
+  test("labels that are a little above the limit promise no threshold", async () => {
+    const world = await record(db, balanced([[1, 1000, 46]]));
+    await world.label(world.decisions);
+    expect(await world.recommend({ max_error: 0.04 })).toMatchObject({
+      verdict: "needs_labels",
+      summary: expect.stringMatching(/^So far 4.6% .* may be out of reach/),
+    });
+  });
+
   test("a plain sample proves a low threshold where the high ones have too few labels", async () => {
     const steps = [0.999, 0.99, 0.97, 0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.6];
     const world = await record(db, balanced(steps.map((probability) => [probability, 60, 0])));

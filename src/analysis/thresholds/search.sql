@@ -69,7 +69,7 @@ comment on function walk_thresholds is 'Tests, from the highest down, each thres
 
 create or replace function search_thresholds(volumes numeric, sample tested_labels[], max_error float8, alpha float8)
 returns table (
-  verdict text, threshold float8, automated bigint, gaps bigint, error_bound float8, more_labels bigint,
+  verdict text, threshold float8, automated bigint, gaps bigint, error_rate float8, error_bound float8, more_labels bigint,
   next_threshold float8, next_automated bigint, next_labels bigint
 ) stable parallel safe
 begin atomic
@@ -83,7 +83,7 @@ begin atomic
     where verdict = 'needs_labels' and (proven is null or threshold < proven and more_labels <= 5000)
     order by more_labels > 5000, budget desc, threshold desc limit 1
   )
-  select verdict, w.threshold, w.automated, gaps,
+  select verdict, w.threshold, w.automated, gaps, errors / nullif(labelled, 0)::float8,
     least(error_bound(errors + gaps, labelled + gaps), case when verdict = 'found' then max_error end), w.more_labels,
     next.threshold, next.automated, next.more_labels
   from walked w left join next on true

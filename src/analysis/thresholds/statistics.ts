@@ -28,6 +28,7 @@ interface BestThreshold extends Section {
   error_bound: number | null;
   more_labels: number | null;
   gaps: number;
+  error_rate: number | null;
   /** The threshold that labels would help most, the share that it would automate, and about how many it needs. */
   next_threshold: number | null;
   next_share: number | null;

@@ -43,7 +43,7 @@ create or replace function best_thresholds(
   projects text[] default null, model text default null
 ) returns table (
   project text, question_id text, model_served text, answer text, answer_index integer, max_error float8, verdict text,
-  threshold float8, automated_share float8, error_bound float8, more_labels bigint, gaps bigint,
+  threshold float8, automated_share float8, error_bound float8, more_labels bigint, gaps bigint, error_rate float8,
   next_threshold float8, next_share float8, next_labels bigint, plain_labels bigint, question_name text, type text, section uuid
 ) stable set jit = off set work_mem = '64MB'
 begin atomic
@@ -78,7 +78,8 @@ begin atomic
     case when is_possible then threshold end, case when is_possible then automated / delivered::float8 end,
     case when is_possible then error_bound end,
     case when is_loose then null when final <> t.verdict and t.verdict = 'found' then loose.more_labels else t.more_labels end,
-    coalesce(gaps, 0), next_threshold, next_automated / delivered::float8, next_labels, loose.more_labels, question_name, type, v.section
+    coalesce(gaps, 0), error_rate, next_threshold, next_automated / delivered::float8, next_labels, loose.more_labels,
+    question_name, type, v.section
   from section_volumes(question, since, until, projects, model) v
   cross join goals g
   left join named n on (n.section, n.answer) = (v.section, g.answer)

@@ -34,6 +34,8 @@ function noulRule(answer: string, least: number): string {
 
 export const NEEDS_SAMPLE = "There are no random labels yet, and other labels cannot show an error rate.";
 
+const MANY_LABELS = 5000;
+
 export function verdictInWords(best: StatisticRow<"best_thresholds">): string {
   const { answer, max_error, threshold, automated_share, more_labels, gaps, next_threshold, next_share, next_labels } =
     best;
@@ -59,6 +61,10 @@ export function verdictInWords(best: StatisticRow<"best_thresholds">): string {
       return `Out of reach: the random labels show that no useful threshold has ${goal}.`;
     case "needs_labels": {
       if (more_labels === null) return `No decision can yet show ${goal}.`;
+      if (more_labels > MANY_LABELS && (best.error_rate ?? 0) >= max_error) {
+        const seen = `${inPercent(best.error_rate ?? 0)} of the random labels at the threshold ${threshold} are errors`;
+        return `So far ${seen}, so ${goal} may be out of reach. More labels would settle it.`;
+      }
       const amount =
         more_labels > 100_000 ? `over ${labels(100_000, "more ")}` : `about ${labels(more_labels, "more ")}`;
       const needs = `${goal} needs ${amount}. The first threshold to prove is ${choice}.`;
