@@ -1,7 +1,9 @@
 import { readdirSync } from "node:fs";
-import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../../src/store/connection/open.js";
+import { erase } from "../../src/store/erasure/erase.js";
 import { migrate } from "../../src/store/schema/migrate.js";
+import { call, HOUR, noul, write } from "../sql/calls.js";
 import { createDatabase, hasPostgres, query } from "../support/postgres.js";
 
 const ALL = readdirSync("migrations").sort();
@@ -74,6 +76,21 @@ describe.skipIf(!hasPostgres)("migrate", () => {
         "select to_regproc('decilog.gone') f, to_regclass('decilog.gone_too') v, decilog.mine()",
       ),
     ).toEqual([{ f: null, v: null, mine: 2 }]);
+  });
+
+  test("takes a database in SQL_ASCII with no locale, where a name is still erased in any case", async () => {
+    await query(
+      created.superuserUrl,
+      `create database ${created.name}_c encoding 'SQL_ASCII' locale 'C' template template0`,
+    );
+    const ascii = openDatabase({ databaseUrl: `${created.superuserUrl}_c`, dataDir: "" });
+    onTestFinished(() => ascii.close());
+    await migrate(ascii);
+    const calls = () =>
+      ["Is «ZOË» à Köln?", "Is Zoe à Köln?"].map((text) => call([[noul("q", text), [1]]], { at: Date.now() - HOUR }));
+    await write(ascii, calls());
+    expect(await erase(ascii, { containing: "zoë" })).toMatchObject({ decisions: 1 });
+    expect(await write(ascii, calls())).toBe(1);
   });
 
   test("refuses a database that cannot hold every character", async () => {

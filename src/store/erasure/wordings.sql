@@ -14,9 +14,10 @@ return case when definition ? 'hidden' then '' else array_to_string(array(
 ), chr(31)) end;
 comment on function wording_text is 'All that a caller wrote in a question, as one text to search.';
 
+-- The bytes are a no-break space, in the one spelling that a database in SQL_ASCII takes too.
 create or replace function as_words(content text) returns text immutable parallel safe
 return chr(30) || regexp_replace(
-  regexp_replace(lower(content), '(\s|' || U&'\00a0' || ')+', ' ', 'g'),
+  regexp_replace(lower(content), '(\s|' || convert_from('\xc2a0', 'UTF8') || ')+', ' ', 'g'),
   '[\x01-/:-@[-`{-~\u2000-\u206f\u3000-\u3003]|«|»|¿|¡', chr(30) || '\&' || chr(30), 'g'
 ) || chr(30);
 comment on function as_words is 'A text in lower case, with single spaces and with a mark at each edge of each word.';
