@@ -10,6 +10,7 @@ import { WorkerLane } from "./worker-lane.js";
 
 /** Of `copy_max_mb`. States can give way, and what has the rest cannot. */
 const STATES_SHARE = 3 / 16;
+/** Once this much is in use, large uploads take turns. */
 const CROWDED_SHARE = 1 / 32;
 const EXCHANGE_INLINE_BYTES = 16 * 1024;
 /** Larger bodies queue apart, so that they do not hold up the middling ones. */
