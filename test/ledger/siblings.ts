@@ -763,6 +763,17 @@ const errors = [
     { cost_usd: null },
     inBody(200),
   ),
+  ...['event: error\ndata: {"message":"busy"}', "data: busy\nevent:error"].map((event, index) =>
+    chat(
+      `an error that only its event's name shows (${index})`,
+      `${sse({ model: "m-1", choices: [] })}${event}\n\n`,
+      {},
+      {
+        reply_headers: SSE,
+        ...inBody(200),
+      },
+    ),
+  ),
   chat("an error whose members are null", { error: { code: null, message: "" }, usage: TOKENS }, { cost_usd: 0.004 }),
   chat("an error that is null", { error: null, usage: TOKENS }, { cost_usd: 0.004 }),
 ];

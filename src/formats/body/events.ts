@@ -3,7 +3,8 @@ import { afterSpace, byteSet, CLOSE_OBJECT, OPEN_OBJECT } from "./json-bytes.js"
 import { ReplyJson } from "./reply-json.js";
 
 const [LF, CR] = [0x0a, 0x0d];
-const DATA_FIELD = Buffer.from("data:");
+const DATA_FIELD = "data:";
+const ERROR_FIELDS = ["event: error", "event:error"];
 /** Events are parsed on the proxy's thread. No vendor's comes near this once its bulk is gone. */
 const MAX_OUTLINE_BYTES = 1024 * 1024;
 
@@ -22,9 +23,11 @@ export function startsAsEvents(bytes: Buffer): boolean {
  * event of any size is outlined as it passes.
  */
 export class EventSplitter {
-  /** What the line is, or while that is open, how much of `data:` it has begun with. */
-  private line: "data" | "json" | "other" | number = 0;
+  /** The line's first characters, up to where its data begins or it can no longer name an error. */
+  private start = "";
+  private isJsonLine = false;
   private event?: ReplyJson;
+  private isError = false;
   private isAfterCr = false;
 
   constructor(
@@ -54,6 +57,9 @@ export class EventSplitter {
     const data = this.event?.end();
     this.event = undefined;
     if (data && data.length <= MAX_OUTLINE_BYTES) this.onEvent(data.toString().trim());
+    // Its data need not say so, or be JSON at all.
+    if (this.isError) this.onEvent('{"type":"error"}');
+    this.isError = false;
   }
 
   release(): void {
@@ -62,20 +68,25 @@ export class EventSplitter {
 
   private readLine(chunk: Buffer, start: number, end: number): void {
     let at = start;
-    if (this.line === 0 && chunk[at] === OPEN_OBJECT) this.line = "json";
-    while (typeof this.line === "number" && at < end) {
+    if (this.start === "" && chunk[at] === OPEN_OBJECT) this.isJsonLine = true;
+    while (!this.isData && at < end && this.start.length <= "event: error".length) {
       const byte = chunk[at++] as number;
       // A byte order mark may stand before the first line.
-      if (this.line === 0 && byte > 0x7f) continue;
-      this.line = byte !== DATA_FIELD[this.line] ? "other" : this.line + 1 < DATA_FIELD.length ? this.line + 1 : "data";
+      if (this.start !== "" || byte <= 0x7f) this.start += String.fromCharCode(byte);
     }
-    if (at === end || this.line === "other") return;
+    if (at === end || !this.isData) return;
     this.event ??= new ReplyJson(this.budget);
     this.event.write(chunk.subarray(at, end));
   }
 
+  private get isData(): boolean {
+    return this.isJsonLine || this.start === DATA_FIELD;
+  }
+
   private endLine(): void {
-    if (this.line === 0 || this.line === "json") this.end();
-    this.line = 0;
+    if (this.start === "") this.end();
+    this.isError ||= ERROR_FIELDS.includes(this.start);
+    this.start = "";
+    this.isJsonLine = false;
   }
 }
