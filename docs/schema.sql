@@ -3,14 +3,13 @@
 CREATE SCHEMA decilog;
 
 CREATE TYPE decilog.answered_call AS (
+	request_id uuid,
 	id_prefix text,
 	ts timestamp with time zone,
 	delivered boolean,
 	cost_usd double precision,
 	actions jsonb,
-	decisions text[],
-	id_suffixes text[],
-	series_ids bigint[]
+	answers text[]
 );
 
 CREATE TYPE decilog.asking_call AS (
@@ -109,8 +108,7 @@ CREATE TYPE decilog.sought_question AS (
 	external_ref text,
 	question text,
 	since timestamp with time zone,
-	first timestamp with time zone,
-	last timestamp with time zone
+	observed_at timestamp with time zone
 );
 
 CREATE TYPE decilog.spooled_call AS (
@@ -149,7 +147,8 @@ CREATE TYPE decilog.spooled_call AS (
 	retry_after_s double precision,
 	actions text[],
 	audits text[],
-	decisions text[]
+	decisions text[],
+	questions text
 );
 
 CREATE TYPE decilog.tested_labels AS (
@@ -231,34 +230,34 @@ CREATE FUNCTION decilog.walk_thresholds(volumes numeric, sample decilog.tested_l
     AS $$
 declare
   stake float8;
-  staked float8 := 0;
   evidence float8;
   labelled_above bigint := -1;
   forecast float8;
+  may_refute boolean := (select sum(s.labels - s.gaps) >= 50 from unnest(sample) s);
 begin
   for threshold, automated, stake in select s.threshold, s.automated, s.stake from threshold_stakes(volumes) s order by 1 desc loop
-    select t.labelled, t.errors, t.gaps, t.evidence into labelled, errors, gaps, evidence
-    from tally_threshold(sample, probability_bin(threshold), max_error) t;
     -- A threshold that is proven hands its alpha on to the next, so a chain of tests needs no correction.
     budget := alpha * stake + case when verdict = 'found' then budget else 0 end;
-    staked := greatest(budget, case when more_labels <= 5000 then staked end);
+    continue when budget = 0;
+    select t.labelled, t.errors, t.gaps, t.evidence into labelled, errors, gaps, evidence
+    from tally_threshold(sample, probability_bin(threshold), max_error) t;
     -- With no more labels than the one above, a threshold is taken to be no better than it.
     verdict := case
       when budget * evidence >= 1 and errors < max_error * labelled then 'found'
       when verdict = 'out_of_reach' and labelled <= labelled_above then verdict
-      when errors > max_error * labelled and 1 - error_bound(labelled - errors, labelled) > max_error then 'out_of_reach'
+      when may_refute and errors > max_error * labelled and 1 - error_bound(labelled - errors, labelled) > max_error then 'out_of_reach'
       else 'needs_labels' end;
     if labelled >= labelled_above then forecast := forecast_error(errors + gaps, labelled + gaps, max_error); end if;
     more_labels := case verdict when 'found' then 0 when 'needs_labels' then
-      labels_to_prove(errors + gaps, labelled + gaps, max_error, nullif(staked, 0), forecast) end;
+      labels_to_prove(errors + gaps, labelled + gaps, max_error, budget, forecast) end;
     labelled_above := labelled;
     return next;
   end loop;
 end $$;
 
-COMMENT ON FUNCTION decilog.walk_thresholds(volumes numeric, sample decilog.tested_labels[], max_error double precision, alpha double precision) IS 'Tests the thresholds from the highest down. One without a budget waits for the one above it.';
+COMMENT ON FUNCTION decilog.walk_thresholds(volumes numeric, sample decilog.tested_labels[], max_error double precision, alpha double precision) IS 'Tests, from the highest down, each threshold that has some alpha to spend.';
 
-CREATE FUNCTION decilog.test_thresholds(volumes numeric, sample decilog.tested_labels[], max_error double precision, alpha double precision) RETURNS TABLE(threshold double precision, automated bigint, labelled bigint, errors bigint, gaps bigint, verdict text, error_bound double precision, more_labels bigint, is_best boolean, is_next boolean)
+CREATE FUNCTION decilog.search_thresholds(volumes numeric, sample decilog.tested_labels[], max_error double precision, alpha double precision) RETURNS TABLE(verdict text, threshold double precision, automated bigint, gaps bigint, error_rate double precision, error_bound double precision, more_labels bigint, next_threshold double precision, next_automated bigint, next_labels bigint)
     LANGUAGE sql STABLE PARALLEL SAFE
     BEGIN ATOMIC
  WITH walked AS MATERIALIZED (
@@ -271,62 +270,63 @@ CREATE FUNCTION decilog.test_thresholds(volumes numeric, sample decilog.tested_l
              walk_thresholds.verdict,
              walk_thresholds.more_labels,
              min(walk_thresholds.threshold) FILTER (WHERE (walk_thresholds.verdict = 'found'::text)) OVER () AS proven
-            FROM decilog.walk_thresholds(test_thresholds.volumes, test_thresholds.sample, test_thresholds.max_error, test_thresholds.alpha) walk_thresholds(threshold, automated, labelled, errors, gaps, budget, verdict, more_labels)
-         ), chosen AS (
-          SELECT min(walked_1.proven) AS proven,
-             max(walked_1.threshold) FILTER (WHERE (walked_1.verdict = 'out_of_reach'::text)) AS refuted,
-             ( SELECT walked_2.threshold
-                    FROM walked walked_2
-                   WHERE ((walked_2.verdict = 'needs_labels'::text) AND (walked_2.budget > (0)::double precision) AND ((walked_2.proven IS NULL) OR ((walked_2.threshold < walked_2.proven) AND (walked_2.more_labels <= 5000))))
-                   ORDER BY (walked_2.more_labels > 5000), walked_2.budget DESC, walked_2.threshold DESC
-                  LIMIT 1) AS next
-            FROM walked walked_1
+            FROM decilog.walk_thresholds(search_thresholds.volumes, search_thresholds.sample, search_thresholds.max_error, search_thresholds.alpha) walk_thresholds(threshold, automated, labelled, errors, gaps, budget, verdict, more_labels)
+         ), next AS (
+          SELECT walked.threshold,
+             walked.automated,
+             walked.more_labels
+            FROM walked
+           WHERE ((walked.verdict = 'needs_labels'::text) AND ((walked.proven IS NULL) OR ((walked.threshold < walked.proven) AND (walked.more_labels <= 5000))))
+           ORDER BY (walked.more_labels > 5000), walked.budget DESC, walked.threshold DESC
+          LIMIT 1
          )
-  SELECT walked.threshold,
-     walked.automated,
-     walked.labelled,
-     walked.errors,
-     walked.gaps,
-     walked.verdict,
-     LEAST(decilog.error_bound((walked.errors + walked.gaps), (walked.labelled + walked.gaps)),
+  SELECT w.verdict,
+     w.threshold,
+     w.automated,
+     w.gaps,
+     ((w.errors)::double precision / (NULLIF(w.labelled, 0))::double precision),
+     LEAST(decilog.error_bound((w.errors + w.gaps), (w.labelled + w.gaps)),
          CASE
-             WHEN (walked.verdict = 'found'::text) THEN test_thresholds.max_error
+             WHEN (w.verdict = 'found'::text) THEN search_thresholds.max_error
              ELSE NULL::double precision
          END) AS "least",
-     walked.more_labels,
-     (walked.threshold = COALESCE(c.proven, c.next, c.refuted)),
-     COALESCE((walked.threshold = c.next), false) AS "coalesce"
-    FROM walked,
-     chosen c;
+     w.more_labels,
+     next.threshold,
+     next.automated,
+     next.more_labels
+    FROM (walked w
+      LEFT JOIN next ON (true))
+   WHERE (w.threshold = COALESCE(w.proven, next.threshold, w.threshold))
+   ORDER BY w.threshold DESC
+  LIMIT 1;
 END;
 
-COMMENT ON FUNCTION decilog.test_thresholds(volumes numeric, sample decilog.tested_labels[], max_error double precision, alpha double precision) IS 'The verdict on each threshold. is_best marks the one to report, and is_next the one that labels would help most.';
+COMMENT ON FUNCTION decilog.search_thresholds(volumes numeric, sample decilog.tested_labels[], max_error double precision, alpha double precision) IS 'The lowest threshold that is proven, or else the nearest to it; and the one that labels would help most.';
 
 CREATE FUNCTION decilog.best_threshold_of(probabilities double precision[], labelled_probabilities double precision[], correct boolean[], max_error double precision) RETURNS TABLE(verdict text, threshold double precision, automated_share double precision, error_bound double precision, more_labels bigint)
     LANGUAGE sql STABLE
     BEGIN ATOMIC
- SELECT test_thresholds.verdict,
+ SELECT search_thresholds.verdict,
          CASE
-             WHEN (test_thresholds.verdict <> 'out_of_reach'::text) THEN test_thresholds.threshold
+             WHEN (search_thresholds.verdict <> 'out_of_reach'::text) THEN search_thresholds.threshold
              ELSE NULL::double precision
          END AS "case",
          CASE
-             WHEN (test_thresholds.verdict <> 'out_of_reach'::text) THEN ((test_thresholds.automated)::double precision / (cardinality(best_threshold_of.probabilities))::double precision)
+             WHEN (search_thresholds.verdict <> 'out_of_reach'::text) THEN ((search_thresholds.automated)::double precision / (cardinality(best_threshold_of.probabilities))::double precision)
              ELSE NULL::double precision
          END AS "case",
          CASE
-             WHEN (test_thresholds.verdict <> 'out_of_reach'::text) THEN test_thresholds.error_bound
+             WHEN (search_thresholds.verdict <> 'out_of_reach'::text) THEN search_thresholds.error_bound
              ELSE NULL::double precision
          END AS "case",
-     test_thresholds.more_labels
-    FROM decilog.test_thresholds(( SELECT sum(((b.count)::numeric * decilog.one_in(b.bin))) AS sum
+     search_thresholds.more_labels
+    FROM decilog.search_thresholds(( SELECT sum(((b.count)::numeric * decilog.one_in(b.bin))) AS sum
             FROM ( SELECT decilog.probability_bin(p.p) AS bin,
                      count(*) AS count
                     FROM unnest(best_threshold_of.probabilities) p(p)
                    GROUP BY (decilog.probability_bin(p.p))) b), ARRAY( SELECT ROW(NULL::bigint, decilog.probability_bin(labels.p), 0, count(*), count(*) FILTER (WHERE (NOT labels.is_right)), (count(*) - count(labels.is_right)))::decilog.tested_labels AS "row"
             FROM UNNEST(best_threshold_of.labelled_probabilities, best_threshold_of.correct) labels(p, is_right)
-           GROUP BY (decilog.probability_bin(labels.p))), best_threshold_of.max_error, (0.05)::double precision) test_thresholds(threshold, automated, labelled, errors, gaps, verdict, error_bound, more_labels, is_best, is_next)
-   WHERE test_thresholds.is_best;
+           GROUP BY (decilog.probability_bin(labels.p))), best_threshold_of.max_error, (0.05)::double precision) search_thresholds(verdict, threshold, automated, gaps, error_rate, error_bound, more_labels, next_threshold, next_automated, next_labels);
 END;
 
 COMMENT ON FUNCTION decilog.best_threshold_of(probabilities double precision[], labelled_probabilities double precision[], correct boolean[], max_error double precision) IS 'The search on any model''s probabilities, and on a plain random sample of them. A null in correct is a gap.';
@@ -459,22 +459,20 @@ CREATE FUNCTION decilog.add_pool_hours(changes decilog.decision_hours[], times i
     SET plan_cache_mode TO 'force_generic_plan'
     SET enable_seqscan TO 'off'
     SET enable_nestloop TO 'on'
+    SET enable_hashjoin TO 'off'
+    SET enable_mergejoin TO 'off'
     AS $$
-declare
-  asked_again question_names[] := '{}';
 begin
   -- Another writer may be moving these series to other pools.
   perform lock_labels();
   if exists (select from pools) then perform tally_pools(changes, times); end if;
   if times < 0 then return; end if;
-  if exists (select from question_names where is_fleeting) then
-    asked_again := array(
-      select distinct (select n from series s join question_names n using (question_name, project) where s.series_id = c.series_id and is_fleeting)
-      from (select distinct series_id from unnest(changes)) c
-      except select null
-    );
+  perform sort_series(names_to_recount(changes));
+  if exists (select from pools where is_dynamic) then
+    perform close_settled_pools(changes);
+    perform leave_closed_pools(changes);
+    perform sort_series();
   end if;
-  if asked_again <> '{}' or exists (select from series where not is_sorted) then perform sort_series(asked_again); end if;
 end $$;
 
 COMMENT ON FUNCTION decilog.add_pool_hours(changes decilog.decision_hours[], times integer) IS 'Follows each change to decision_hours: keeps pool_hours in step, and sorts the new series.';
@@ -515,13 +513,14 @@ CREATE FUNCTION decilog.audit_floor(threshold double precision) RETURNS integer
 
 COMMENT ON FUNCTION decilog.audit_floor(threshold double precision) IS 'The lowest bin that lies wholly at or above a gate''s threshold. Without one, past the last bin.';
 
-CREATE FUNCTION decilog.section_draws(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, candidate text DEFAULT NULL::text) RETURNS TABLE(section uuid, decision_id uuid, place bigint, ts timestamp with time zone, probability double precision, answer_index integer, is_audit boolean, scope text, own_threshold double precision, all_threshold double precision, asked_at timestamp with time zone, skipped boolean, label_index integer)
+CREATE FUNCTION decilog.section_draws(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, candidate text DEFAULT NULL::text) RETURNS TABLE(section uuid, decision_id uuid, place bigint, probability double precision, answer_index integer, is_audit boolean, scope text, own_threshold double precision, all_threshold double precision, asked_at timestamp with time zone, skipped boolean, label_index integer)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'decilog'
     SET jit TO 'off'
     SET plan_cache_mode TO 'force_custom_plan'
     SET work_mem TO '64MB'
     SET enable_seqscan TO 'off'
+    SET enable_nestloop TO 'off'
     AS $$
 #variable_conflict use_column
 declare
@@ -529,12 +528,19 @@ declare
   pool_ids uuid[];
   series_ids bigint[];
 begin
-  select array_agg(pool_id), array_agg(series_id) into pool_ids, series_ids from question_parts(question, projects, model);
+  select array_remove(array_agg(pool_id), null), array_remove(array_agg(series_id), null) into pool_ids, series_ids
+  from question_parts(question, projects, model);
+  if pool_ids <> '{}' then
+    -- A pool may have far more series than draws.
+    series_ids := series_ids || array(
+      select series_id from series where series_id = any (array(select distinct series_id from draws)) and (pool_id = any (pool_ids)) is true
+    );
+  end if;
   return query
   with placed as materialized (
     select case when s.pool_id = any (pool_ids) then s.pool_id::text else d.series_id::text end as part, d.place, is_audit
     from draws d join series s using (series_id)
-    where (s.pool_id = any (pool_ids) or d.series_id = any (series_ids))
+    where d.series_id = any (series_ids) and s.series_id = any (series_ids)
       and d.ts >= p.since and d.ts < p.until and (against = candidate or against is null and candidate is null)
   ), kept as (
     -- A busy gate's audits never end, and the latest say most about the present.
@@ -547,7 +553,7 @@ begin
   ), volumes as materialized (
     select section, decisions from section_volumes(question, since, until, projects, model)
   )
-  select section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
+  select section, decision_id, place, probability, answer_index, is_audit, scope, own_threshold, all_threshold,
     asked_at, skipped, label_index
   from found join question_parts(question, projects, model) parts on coalesce(pool_id::text, series_id::text) = part
   where (scope in (question, question_name, question_id) or scope like '%*%')
@@ -558,7 +564,7 @@ end $$;
 
 COMMENT ON FUNCTION decilog.section_draws(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, candidate text) IS 'The draws and the latest 3,000 audits that speak for each section, with their labels. With a candidate, those drawn against it.';
 
-CREATE FUNCTION decilog.draw_states(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, candidate text DEFAULT NULL::text) RETURNS TABLE(section uuid, decision_id uuid, place bigint, ts timestamp with time zone, probability double precision, answer_index integer, is_audit boolean, scope text, is_asked boolean, label_index integer, is_open boolean, is_reached boolean, floor_all integer, floor_own integer)
+CREATE FUNCTION decilog.draw_states(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, candidate text DEFAULT NULL::text) RETURNS TABLE(section uuid, decision_id uuid, place bigint, probability double precision, answer_index integer, is_audit boolean, scope text, is_asked boolean, label_index integer, is_open boolean, floor_all integer, floor_own integer)
     LANGUAGE sql STABLE
     SET jit TO 'off'
     SET work_mem TO '64MB'
@@ -567,7 +573,6 @@ CREATE FUNCTION decilog.draw_states(question text, since timestamp with time zon
           SELECT section_draws.section,
              section_draws.decision_id,
              section_draws.place,
-             section_draws.ts,
              section_draws.probability,
              section_draws.answer_index,
              section_draws.is_audit,
@@ -578,14 +583,7 @@ CREATE FUNCTION decilog.draw_states(question text, since timestamp with time zon
              section_draws.label_index,
              decilog.probability_bin(section_draws.probability) AS bin,
              ((section_draws.label_index IS NOT NULL) OR section_draws.skipped) AS is_answered
-            FROM decilog.section_draws(draw_states.question, draw_states.since, draw_states.until, draw_states.projects, draw_states.model, draw_states.candidate) section_draws(section, decision_id, place, ts, probability, answer_index, is_audit, scope, own_threshold, all_threshold, asked_at, skipped, label_index)
-         ), last_answers AS MATERIALIZED (
-          SELECT drawn.section,
-             drawn.is_audit,
-             drawn.scope,
-             max(drawn.place) FILTER (WHERE drawn.is_answered) AS last_answer
-            FROM drawn
-           GROUP BY drawn.section, drawn.is_audit, drawn.scope
+            FROM decilog.section_draws(draw_states.question, draw_states.since, draw_states.until, draw_states.projects, draw_states.model, draw_states.candidate) section_draws(section, decision_id, place, probability, answer_index, is_audit, scope, own_threshold, all_threshold, asked_at, skipped, label_index)
          ), leads AS (
           SELECT drawn.section,
              drawn.is_audit,
@@ -595,11 +593,11 @@ CREATE FUNCTION decilog.draw_states(question text, since timestamp with time zon
              sum(
                  CASE
                      WHEN drawn.is_answered THEN 1
+                     WHEN drawn.is_audit THEN '-99'::integer
                      ELSE '-1'::integer
                  END) OVER (PARTITION BY drawn.section, drawn.is_audit, drawn.scope ORDER BY drawn.asked_at, drawn.place) AS lead
-            FROM (drawn
-              JOIN last_answers USING (section, is_audit, scope))
-           WHERE ((drawn.asked_at IS NOT NULL) AND (drawn.place <= last_answers.last_answer))
+            FROM drawn
+           WHERE (drawn.asked_at IS NOT NULL)
          ), frontiers AS MATERIALIZED (
           SELECT DISTINCT ON (leads.section, leads.is_audit, leads.scope) leads.section,
              leads.is_audit,
@@ -609,11 +607,10 @@ CREATE FUNCTION decilog.draw_states(question text, since timestamp with time zon
             FROM leads
            WHERE (leads.lead >= 0)
            ORDER BY leads.section, leads.is_audit, leads.scope, leads.lead DESC, leads.asked_at DESC, leads.place DESC
-         ), started AS (
+         ), states AS (
           SELECT drawn.section,
              drawn.decision_id,
              drawn.place,
-             drawn.ts,
              drawn.probability,
              drawn.answer_index,
              drawn.is_audit,
@@ -623,57 +620,34 @@ CREATE FUNCTION decilog.draw_states(question text, since timestamp with time zon
              drawn.asked_at,
              drawn.label_index,
              drawn.bin,
-             drawn.is_answered,
-             COALESCE((ROW(drawn.asked_at, drawn.place) <= ROW(frontiers.frontier_at, frontiers.frontier)), false) AS is_reached
-            FROM ((drawn
-              JOIN last_answers USING (section, is_audit, scope))
+             ((NOT drawn.is_answered) AND ((ROW(drawn.asked_at, drawn.place) <= ROW(frontiers.frontier_at, frontiers.frontier)) IS NOT TRUE)) AS is_open
+            FROM (drawn
               LEFT JOIN frontiers USING (section, is_audit, scope))
-           WHERE (drawn.place <= last_answers.last_answer)
          )
-  SELECT started.section,
-     started.decision_id,
-     started.place,
-     started.ts,
-     started.probability,
-     started.answer_index,
-     started.is_audit,
-     started.scope,
-     (started.asked_at IS NOT NULL),
-     started.label_index,
-     (NOT (started.is_answered OR started.is_reached)),
-     started.is_reached,
+  SELECT states.section,
+     states.decision_id,
+     states.place,
+     states.probability,
+     states.answer_index,
+     states.is_audit,
+     states.scope,
+     (states.asked_at IS NOT NULL),
+     states.label_index,
+     states.is_open,
      GREATEST(
          CASE
-             WHEN started.is_audit THEN decilog.audit_floor(started.all_threshold)
+             WHEN states.is_audit THEN decilog.audit_floor(states.all_threshold)
              ELSE 0
-         END, max((started.bin + 1)) FILTER (WHERE (NOT (started.is_answered OR started.is_reached))) OVER (PARTITION BY started.section, started.is_audit, started.scope ORDER BY started.place)) AS "greatest",
+         END, max((states.bin + 1)) FILTER (WHERE states.is_open) OVER (PARTITION BY states.section, states.is_audit, states.scope ORDER BY states.place)) AS "greatest",
      GREATEST(
          CASE
-             WHEN started.is_audit THEN decilog.audit_floor(started.own_threshold)
+             WHEN states.is_audit THEN decilog.audit_floor(states.own_threshold)
              ELSE 0
-         END, max((started.bin + 1)) FILTER (WHERE (NOT (started.is_answered OR started.is_reached))) OVER (PARTITION BY started.section, started.is_audit, started.scope, started.answer_index ORDER BY started.place)) AS "greatest"
-    FROM started
- UNION ALL
-  SELECT drawn.section,
-     drawn.decision_id,
-     drawn.place,
-     drawn.ts,
-     drawn.probability,
-     drawn.answer_index,
-     drawn.is_audit,
-     drawn.scope,
-     (drawn.asked_at IS NOT NULL),
-     NULL::integer,
-     true,
-     false,
-     NULL::integer,
-     NULL::integer
-    FROM (drawn
-      JOIN last_answers USING (section, is_audit, scope))
-   WHERE ((drawn.place > COALESCE(last_answers.last_answer, (0)::bigint)) AND (NOT drawn.is_audit));
+         END, max((states.bin + 1)) FILTER (WHERE states.is_open) OVER (PARTITION BY states.section, states.is_audit, states.scope, states.answer_index ORDER BY states.place)) AS "greatest"
+    FROM states;
 END;
 
-COMMENT ON FUNCTION decilog.draw_states(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, candidate text) IS 'Each draw is labelled, open (nobody has come to it), or else a gap. Audits after the last answered one are left out.';
+COMMENT ON FUNCTION decilog.draw_states(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, candidate text) IS 'Each draw is labelled, open (nobody has come to it), or else a gap.';
 
 CREATE FUNCTION decilog.against_draws(question text, candidate text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) RETURNS TABLE(section uuid, decision_id uuid, place bigint, label_index integer)
     LANGUAGE sql STABLE
@@ -682,7 +656,7 @@ CREATE FUNCTION decilog.against_draws(question text, candidate text, since times
      draw_states.decision_id,
      draw_states.place,
      draw_states.label_index
-    FROM decilog.draw_states(against_draws.question, against_draws.since, against_draws.until, against_draws.projects, against_draws.model, against_draws.candidate) draw_states(section, decision_id, place, ts, probability, answer_index, is_audit, scope, is_asked, label_index, is_open, is_reached, floor_all, floor_own)
+    FROM decilog.draw_states(against_draws.question, against_draws.since, against_draws.until, against_draws.projects, against_draws.model, against_draws.candidate) draw_states(section, decision_id, place, probability, answer_index, is_audit, scope, is_asked, label_index, is_open, floor_all, floor_own)
    WHERE (draw_states.floor_all = 0);
 END;
 
@@ -787,7 +761,7 @@ COMMENT ON FUNCTION decilog.section_tallies(question text, since timestamp with 
 
 CREATE FUNCTION decilog.shared_answer(question_id text, type text, answer_index integer) RETURNS text
     LANGUAGE sql STABLE
-    RETURN CASE WHEN (type <> 'choice'::text) THEN decilog.answer_text(type, NULL::jsonb, answer_index) WHEN (answer_index < decilog.last_answer_bin()) THEN (SELECT min(answer.answer) AS min FROM decilog.example_wordings(shared_answer.question_id, 20) example_wordings(question_id, definition), LATERAL decilog.answer_text(shared_answer.type, example_wordings.definition, shared_answer.answer_index) answer(answer) HAVING ((min(answer.answer) = max(answer.answer)) AND (count(answer.answer) = count(*)))) ELSE NULL::text END;
+    RETURN CASE WHEN (type <> 'choice'::text) THEN decilog.answer_text(type, NULL::jsonb, answer_index) ELSE (SELECT min(answer.answer) AS min FROM decilog.example_wordings(shared_answer.question_id, 20) example_wordings(question_id, definition), LATERAL decilog.answer_text(shared_answer.type, example_wordings.definition, shared_answer.answer_index) answer(answer) HAVING ((min(answer.answer) = max(answer.answer)) AND (count(answer.answer) = count(*)))) END;
 
 COMMENT ON FUNCTION decilog.shared_answer(question_id text, type text, answer_index integer) IS 'An answer as text, or null where pooled wordings have different options in its place.';
 
@@ -822,7 +796,10 @@ CREATE FUNCTION decilog.answer_mix(question text, since timestamp with time zone
          ), texts AS MATERIALIZED (
           SELECT counts_1.question_id,
              counts_1.bin,
-             decilog.shared_answer(counts_1.question_id, counts_1.type, counts_1.bin) AS answer
+                 CASE
+                     WHEN (counts_1.bin < decilog.last_answer_bin()) THEN decilog.shared_answer(counts_1.question_id, counts_1.type, counts_1.bin)
+                     ELSE NULL::text
+                 END AS answer
             FROM counts counts_1
            GROUP BY counts_1.question_id, counts_1.type, counts_1.bin
          )
@@ -842,12 +819,6 @@ CREATE FUNCTION decilog.answer_mix(question text, since timestamp with time zone
 END;
 
 COMMENT ON FUNCTION decilog.answer_mix(question text, since timestamp with time zone, until timestamp with time zone, step interval, projects text[], model text) IS 'How often each answer was the likeliest, for each step and section.';
-
-CREATE FUNCTION decilog.answer_name(type text, definitions jsonb[], answer_index integer) RETURNS text
-    LANGUAGE sql IMMUTABLE PARALLEL SAFE
-    RETURN CASE type WHEN 'choice'::text THEN (SELECT CASE WHEN (count(DISTINCT name.name) = 1) THEN min(name.name) ELSE ('option #'::text || answer_name.answer_index) END AS "case" FROM unnest(answer_name.definitions) definition(definition), LATERAL decilog.answer_text(answer_name.type, definition.definition, answer_name.answer_index) name(name)) ELSE decilog.answer_text(type, NULL::jsonb, answer_index) END;
-
-COMMENT ON FUNCTION decilog.answer_name(type text, definitions jsonb[], answer_index integer) IS 'An answer as text, or its position where the wordings differ.';
 
 CREATE FUNCTION decilog.label_index(type text, definition jsonb, label jsonb) RETURNS integer
     LANGUAGE plpgsql STABLE PARALLEL SAFE
@@ -873,11 +844,11 @@ end $_$;
 
 COMMENT ON FUNCTION decilog.label_index(type text, definition jsonb, label jsonb) IS 'The index of the answer that a label names, or null if it does not fit the question.';
 
-CREATE FUNCTION decilog.answer_named(type text, definitions jsonb[], name text) RETURNS integer
+CREATE FUNCTION decilog.answer_position(type text, definition jsonb, name text) RETURNS integer
     LANGUAGE sql STABLE PARALLEL SAFE
-    RETURN (SELECT CASE WHEN ((count(DISTINCT index.index) = 1) AND (count(index.index) = count(*))) THEN min(index.index) ELSE NULL::integer END AS "case" FROM unnest(answer_named.definitions) definition(definition), LATERAL decilog.label_index(answer_named.type, definition.definition, CASE WHEN ((answer_named.type <> 'choice'::text) AND (answer_named.name ~ '^(true|false|0|[1-9][0-9]{0,8})$'::text)) THEN (answer_named.name)::jsonb ELSE to_jsonb(answer_named.name) END) index(index));
+    RETURN decilog.label_index(type, definition, CASE WHEN ((type <> 'choice'::text) AND (name ~ '^(true|false|0|[1-9][0-9]{0,8})$'::text)) THEN (name)::jsonb ELSE to_jsonb(name) END);
 
-COMMENT ON FUNCTION decilog.answer_named(type text, definitions jsonb[], name text) IS 'The position of the answer with this text, or null if the wordings lack it or differ.';
+COMMENT ON FUNCTION decilog.answer_position(type text, definition jsonb, name text) IS 'The position of the answer with this text, or null if the wording lacks it.';
 
 CREATE FUNCTION decilog.psi(baseline bigint[], recent bigint[]) RETURNS double precision
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -960,7 +931,7 @@ END;
 
 COMMENT ON FUNCTION decilog.answer_table(pairs decilog.pair[]) IS 'Who said what: the 100 commonest pairs of answers.';
 
-CREATE FUNCTION decilog.answer_volumes(question text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(section uuid, answer_index integer, bin integer, low double precision, decisions bigint)
+CREATE FUNCTION decilog.answer_volumes(question text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text, only_sections uuid[] DEFAULT NULL::uuid[]) RETURNS TABLE(section uuid, answer_index integer, bin integer, low double precision, decisions bigint)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'decilog'
     SET jit TO 'off'
@@ -977,22 +948,33 @@ begin
     from (
       select section, ts, probabilities, sum(decisions) over (partition by section order by ts desc rows unbounded preceding) - decisions as later
       from section_tallies(question, since, until, '1 hour', projects, model)
-    ) hours group by section
+    ) hours where only_sections is null or section = any (only_sections) group by section
   loop
     series_ids := array(select series_id from question_series(question, projects, model) where section = part.section);
     return query
     with latest as materialized (
-      select answer_index, probability, count(*) as seen from decision_rows
+      select answer_index, probability_bin(probability) as bin, count(*) as seen from decision_rows
       where series_id = any (series_ids) and ts >= part.since and ts < p.until and probability is not null
-      group by answer_index, probability
+      group by 1, 2
     )
-    select part.section, answer_index, bin, bin_floor(bin), round(count * sum(seen) / sum(sum(seen)) over (partition by bin))::bigint
-    from latest join bins(part.probabilities) on bin = probability_bin(probability)
-    group by answer_index, bin, count;
+    select part.section, answer_index, bin, bin_floor(bin), round(count * seen / sum(seen) over (partition by bin))::bigint
+    from latest join bins(part.probabilities) using (bin);
   end loop;
 end $$;
 
-COMMENT ON FUNCTION decilog.answer_volumes(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) IS 'How many decisions gave each answer in each bin of probability; beyond 50,000 decisions, an estimate.';
+COMMENT ON FUNCTION decilog.answer_volumes(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, only_sections uuid[]) IS 'How many decisions gave each answer in each bin of probability; beyond 50,000 decisions, an estimate.';
+
+CREATE FUNCTION decilog.answers_in(packed text, decisions text[]) RETURNS text[]
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN CASE WHEN (packed IS NULL) THEN (decisions)[:][5:7] ELSE decisions END;
+
+COMMENT ON FUNCTION decilog.answers_in(packed text, decisions text[]) IS 'For each decision of a record: its probabilities, answer_index and probability.';
+
+CREATE FUNCTION decilog.as_words(content text) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN ((chr(30) || regexp_replace(regexp_replace(lower(content), (('(\s|'::text || convert_from('\xc2a0'::bytea, 'UTF8'::name)) || ')+'::text), ' '::text, 'g'::text), '[\x01-/:-@[-`{-~\u2000-\u206f\u3000-\u3003]|«|»|¿|¡'::text, ((chr(30) || '\&'::text) || chr(30)), 'g'::text)) || chr(30));
+
+COMMENT ON FUNCTION decilog.as_words(content text) IS 'A text in lower case, with single spaces and with a mark at each edge of each word.';
 
 CREATE FUNCTION decilog.count_in_bins(histogram numeric, low integer, high integer DEFAULT NULL::integer) RETURNS bigint
     LANGUAGE sql STABLE PARALLEL SAFE
@@ -1119,7 +1101,7 @@ COMMENT ON COLUMN decilog.labels.arrival IS 'That of the outcome that counts, as
 
 COMMENT ON COLUMN decilog.labels.is_random IS 'Some outcome that fits this decision has the source random, even if another one counts.';
 
-CREATE FUNCTION decilog.random_labels(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) RETURNS TABLE(section uuid, decision_id uuid, place bigint, ts timestamp with time zone, probability double precision, answer_index integer, label_index integer, brier double precision, log_loss double precision, floor_all integer, floor_own integer, uniform boolean)
+CREATE FUNCTION decilog.random_labels(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) RETURNS TABLE(section uuid, decision_id uuid, place bigint, probability double precision, answer_index integer, label_index integer, brier double precision, log_loss double precision, floor_all integer, floor_own integer, uniform boolean)
     LANGUAGE sql STABLE
     SET jit TO 'off'
     SET work_mem TO '64MB'
@@ -1132,7 +1114,6 @@ CREATE FUNCTION decilog.random_labels(question text, since timestamp with time z
          ), received AS MATERIALIZED (
           SELECT section_labels.section,
              section_labels.decision_id,
-             section_labels.ts,
              section_labels.probability,
              section_labels.answer_index,
              section_labels.label_index,
@@ -1152,33 +1133,15 @@ CREATE FUNCTION decilog.random_labels(question text, since timestamp with time z
                    GROUP BY received.section) counts
               JOIN volumes USING (section))
            WHERE (counts.labelled >= volumes.answered)
-         ), drawn AS MATERIALIZED (
-          SELECT draw_states.section,
-             draw_states.decision_id,
-             draw_states.place,
-             draw_states.ts,
-             draw_states.probability,
-             draw_states.answer_index,
-             draw_states.is_audit,
-             draw_states.is_asked,
-             draw_states.label_index,
-             draw_states.is_open,
-             draw_states.is_reached,
-             draw_states.floor_all,
-             draw_states.floor_own
-            FROM decilog.draw_states(random_labels.question, random_labels.since, random_labels.until, random_labels.projects, random_labels.model) draw_states(section, decision_id, place, ts, probability, answer_index, is_audit, scope, is_asked, label_index, is_open, is_reached, floor_all, floor_own)
          ), picked AS MATERIALIZED (
           SELECT DISTINCT draws.decision_id
             FROM decilog.draws
            WHERE ((draws.decision_id = ANY (ARRAY( SELECT received.decision_id
                     FROM received
-                   WHERE received.random))) AND (draws.asked_at IS NOT NULL) AND (NOT (draws.place IN ( SELECT drawn.place
-                    FROM drawn
-                   WHERE (drawn.is_audit AND (NOT drawn.is_reached))))))
+                   WHERE received.random))) AND (draws.asked_at IS NOT NULL))
          ), declared AS MATERIALIZED (
           SELECT received.section,
              received.decision_id,
-             received.ts,
              received.probability,
              received.answer_index,
              received.label_index,
@@ -1192,7 +1155,6 @@ CREATE FUNCTION decilog.random_labels(question text, since timestamp with time z
           SELECT d.section,
              d.decision_id,
              min(d.place) FILTER (WHERE (NOT d.is_audit)) AS place,
-             d.ts,
              d.probability,
              d.answer_index,
              d.label_index,
@@ -1204,16 +1166,15 @@ CREATE FUNCTION decilog.random_labels(question text, since timestamp with time z
                    WHERE (l.decision_id = d.decision_id)) AS log_loss,
              min(d.floor_all) AS floor_all,
              min(d.floor_own) AS floor_own
-            FROM drawn d
+            FROM decilog.draw_states(random_labels.question, random_labels.since, random_labels.until, random_labels.projects, random_labels.model) d(section, decision_id, place, probability, answer_index, is_audit, scope, is_asked, label_index, is_open, floor_all, floor_own)
            WHERE ((NOT d.is_open) AND (d.floor_own <= decilog.probability_bin(d.probability)) AND (NOT (EXISTS ( SELECT
                     FROM declared l
                    WHERE (l.decision_id = d.decision_id)))))
-           GROUP BY d.section, d.decision_id, d.ts, d.probability, d.answer_index, d.label_index
+           GROUP BY d.section, d.decision_id, d.probability, d.answer_index, d.label_index
          )
   SELECT declared.section,
      declared.decision_id,
      NULL::bigint,
-     declared.ts,
      declared.probability,
      declared.answer_index,
      declared.label_index,
@@ -1227,7 +1188,6 @@ CREATE FUNCTION decilog.random_labels(question text, since timestamp with time z
   SELECT sampled.section,
      sampled.decision_id,
      sampled.place,
-     sampled.ts,
      sampled.probability,
      sampled.answer_index,
      sampled.label_index,
@@ -1258,7 +1218,7 @@ CREATE FUNCTION decilog.label_cells(question text, since timestamp with time zon
              avg(random_labels.probability) AS stated,
              avg(random_labels.brier) AS brier,
              avg(random_labels.log_loss) AS log_loss
-            FROM decilog.random_labels(label_cells.question, label_cells.since, label_cells.until, label_cells.projects, label_cells.model) random_labels(section, decision_id, place, ts, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
+            FROM decilog.random_labels(label_cells.question, label_cells.since, label_cells.until, label_cells.projects, label_cells.model) random_labels(section, decision_id, place, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
            GROUP BY random_labels.section, random_labels.place, (decilog.probability_bin(random_labels.probability)), random_labels.answer_index, random_labels.label_index, random_labels.floor_all, random_labels.floor_own
          ), layers AS (
           SELECT cells_1.section,
@@ -1294,7 +1254,9 @@ CREATE FUNCTION decilog.label_cells(question text, since timestamp with time zon
              answer_volumes.answer_index,
              answer_volumes.bin,
              answer_volumes.decisions
-            FROM decilog.answer_volumes(label_cells.question, label_cells.since, label_cells.until, label_cells.projects, label_cells.model) answer_volumes(section, answer_index, bin, low, decisions)
+            FROM decilog.answer_volumes(label_cells.question, label_cells.since, label_cells.until, label_cells.projects, label_cells.model, ARRAY( SELECT layers.section
+                    FROM layers
+                   WHERE (layers.answer_index IS NOT NULL))) answer_volumes(section, answer_index, bin, low, decisions)
          ), rates AS MATERIALIZED (
           SELECT l.section,
              l.answer_index,
@@ -1348,16 +1310,20 @@ COMMENT ON FUNCTION decilog.label_cells(question text, since timestamp with time
 CREATE FUNCTION decilog.looseness(others double precision, total double precision, max_error double precision, automated_share double precision, OUT is_loose boolean, OUT more_labels bigint) RETURNS record
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     BEGIN ATOMIC
- SELECT ((looseness.others <= (looseness.max_error * looseness.total)) AND ((looseness.total >= (100)::double precision) OR (share_interval.high <= looseness.max_error))),
+ SELECT (l.looks_loose AND ((looseness.total >= (100)::double precision) OR (share_interval.high <= looseness.max_error))),
          CASE
-             WHEN ((looseness.others <= (looseness.max_error * looseness.total)) AND (share_interval.high > looseness.max_error) AND (looseness.total < (100)::double precision)) THEN ceil(((100)::double precision - looseness.total))
-             WHEN ((looseness.others > (looseness.max_error * looseness.total)) AND (share_interval.low <= looseness.max_error) AND (looseness.automated_share >= (0.9)::double precision) AND (looseness.total < (500)::double precision)) THEN ceil(((500)::double precision - looseness.total))
+             WHEN (((looseness.max_error >= share_interval.low) AND (looseness.max_error <= share_interval.high)) AND (looseness.total < (500)::double precision) AND (l.looks_loose OR (looseness.automated_share >= (0.9)::double precision))) THEN ceil(((
+             CASE
+                 WHEN (looseness.total < (100)::double precision) THEN 100
+                 ELSE 500
+             END)::double precision - looseness.total))
              ELSE NULL::double precision
          END AS "case"
-    FROM decilog.share_interval(looseness.others, looseness.total) share_interval(low, high);
+    FROM decilog.share_interval(looseness.others, looseness.total) share_interval(low, high),
+     LATERAL ( SELECT (looseness.others <= (looseness.max_error * looseness.total)) AS "?column?") l(looks_loose);
 END;
 
-COMMENT ON FUNCTION decilog.looseness(others double precision, total double precision, max_error double precision, automated_share double precision, OUT is_loose boolean, OUT more_labels bigint) IS 'Whether giving one answer always would meet a limit, from the labels of other classes; or how many more labels would tell.';
+COMMENT ON FUNCTION decilog.looseness(others double precision, total double precision, max_error double precision, automated_share double precision, OUT is_loose boolean, OUT more_labels bigint) IS 'Whether giving one answer always would meet a limit, from the labels of other classes; and how many more would tell.';
 
 CREATE FUNCTION decilog.question_parts(question text, projects text[], model text) RETURNS TABLE(pool_id uuid, series_id bigint, section uuid, project text, question_name text, question_id text, type text, model_alias text, model_served text)
     LANGUAGE plpgsql STABLE ROWS 10
@@ -1372,11 +1338,14 @@ begin
     select pool_id, project, question_name, family, question_id, type, model_alias, model_served from pools
     where question is null or question in (question_name, family, question_id)
   ), members as materialized (
-    select project, question_name from question_names n
-    where (question_name = question or question like '%*%' and family = family_pattern(question))
-      and (has_kin or in_dynamic_family)
-      and case when (project, family) in (select project, family from whole_pools where family is not null) then false
-        else is_in_family(question_name, question) end
+    -- One member of a family, or those that a narrower name fits, such as doc1_para_* among doc*_para_*.
+    select project, question_name
+    from (
+      select project, family from pools where family = family_pattern(question)
+      except select project, family from whole_pools
+    ) families
+    join question_names using (project, family)
+    where question_name = question or question like '%*%' and is_in_family(question_name, question)
   ), parts as (
     select pool_id, null::bigint as series_id, project, question_name, question_id, type, model_alias, model_served
     from whole_pools
@@ -1387,7 +1356,7 @@ begin
     select null, s.series_id, s.project, question,
       case when p.is_dynamic or s.question_name <> question then p.question_id else s.question_id end,
       s.type, s.model_alias, s.model_served
-    from members m join series s using (question_name, project) join pools p using (pool_id)
+    from members m join series s using (question_name, project) join pools p using (pool_id) where p.family is not null
   )
   select pool_id, series_id, key_of(row(project, question_name, question_id, model_served)::text), project, question_name,
     question_id, type, model_alias, model_served
@@ -1397,45 +1366,28 @@ end $$;
 
 COMMENT ON FUNCTION decilog.question_parts(question text, projects text[], model text) IS 'The whole pools and the single series that a name, a family, a member or an id selects.';
 
-CREATE FUNCTION decilog.section_definitions(question text, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(section uuid, type text, definitions jsonb[])
-    LANGUAGE sql STABLE
-    SET jit TO 'off'
-    BEGIN ATOMIC
- SELECT p.section,
-     min(p.type) AS min,
-     array_agg(q.definition) AS array_agg
-    FROM ((decilog.question_parts(section_definitions.question, section_definitions.projects, section_definitions.model) p(pool_id, series_id, section, project, question_name, question_id, type, model_alias, model_served)
-      CROSS JOIN LATERAL ( SELECT series.question_id
-            FROM decilog.series
-           WHERE (series.series_id = p.series_id)
-         UNION ALL
-         ( SELECT series.question_id
-            FROM decilog.series
-           WHERE (series.pool_id = p.pool_id)
-           ORDER BY series.series_id DESC
-          LIMIT 20)) s)
-      CROSS JOIN LATERAL ( SELECT q_1.definition
-            FROM decilog.questions q_1
-           WHERE (q_1.question_id = s.question_id)
-          OFFSET 0) q)
-   GROUP BY p.section;
-END;
-
-COMMENT ON FUNCTION decilog.section_definitions(question text, projects text[], model text) IS 'The wording of each section, or the latest of a pooled one.';
-
 CREATE FUNCTION decilog.named_answers(question text, names text[], projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(section uuid, answer text, answer_index integer)
     LANGUAGE sql STABLE
     BEGIN ATOMIC
- SELECT section_definitions.section,
+ SELECT sections.section,
      name.name,
-     decilog.answer_named(section_definitions.type, section_definitions.definitions, name.name) AS answer_named
-    FROM decilog.section_definitions(named_answers.question, named_answers.projects, named_answers.model) section_definitions(section, type, definitions),
-     unnest(named_answers.names) name(name);
+         CASE
+             WHEN ((count(DISTINCT index.index) = 1) AND (count(index.index) = count(*))) THEN min(index.index)
+             ELSE NULL::integer
+         END AS "case"
+    FROM ( SELECT DISTINCT question_parts.section,
+             question_parts.question_id,
+             question_parts.type
+            FROM decilog.question_parts(named_answers.question, named_answers.projects, named_answers.model) question_parts(pool_id, series_id, section, project, question_name, question_id, type, model_alias, model_served)) sections,
+     LATERAL decilog.example_wordings(sections.question_id, 20) example_wordings(question_id, definition),
+     unnest(named_answers.names) name(name),
+     LATERAL decilog.answer_position(sections.type, example_wordings.definition, name.name) index(index)
+   GROUP BY sections.section, name.name;
 END;
 
 COMMENT ON FUNCTION decilog.named_answers(question text, names text[], projects text[], model text) IS 'The position that each of these answers has in each section.';
 
-CREATE FUNCTION decilog.threshold_tests(question text, limits jsonb, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(project text, question_id text, model_served text, answer text, answer_index integer, max_error double precision, verdict text, threshold double precision, automated_share double precision, labelled bigint, errors bigint, gaps bigint, error_bound double precision, more_labels bigint, is_best boolean, is_next boolean, overruled_by text, plain_labels bigint, question_name text, type text, section uuid)
+CREATE FUNCTION decilog.best_thresholds(question text, limits jsonb, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(project text, question_id text, model_served text, answer text, answer_index integer, max_error double precision, verdict text, threshold double precision, automated_share double precision, error_bound double precision, more_labels bigint, gaps bigint, error_rate double precision, next_threshold double precision, next_share double precision, next_labels bigint, plain_labels bigint, question_name text, type text, section uuid)
     LANGUAGE sql STABLE
     SET jit TO 'off'
     SET work_mem TO '64MB'
@@ -1451,34 +1403,34 @@ CREATE FUNCTION decilog.threshold_tests(question text, limits jsonb, since times
              label_cells.labels,
              label_cells.weight,
              label_cells.has_estimate
-            FROM decilog.label_cells(threshold_tests.question, threshold_tests.since, threshold_tests.until, threshold_tests.projects, threshold_tests.model) label_cells(section, place, bin, answer_index, label_index, floor_all, floor_own, labels, stated, brier, log_loss, weight, has_estimate)
+            FROM decilog.label_cells(best_thresholds.question, best_thresholds.since, best_thresholds.until, best_thresholds.projects, best_thresholds.model) label_cells(section, place, bin, answer_index, label_index, floor_all, floor_own, labels, stated, brier, log_loss, weight, has_estimate)
          ), goals AS MATERIALIZED (
           SELECT given.answer,
              LEAST(GREATEST((given.share)::double precision, (0.000000001)::double precision), (((1)::numeric - 0.000000001))::double precision) AS max_error
             FROM ( SELECT NULL::text AS "?column?",
-                     threshold_tests.limits AS limits
-                   WHERE (jsonb_typeof(threshold_tests.limits) = 'number'::text)
+                     best_thresholds.limits AS limits
+                   WHERE (jsonb_typeof(best_thresholds.limits) = 'number'::text)
                  UNION ALL
                   SELECT jsonb_each.key,
                      jsonb_each.value
                     FROM jsonb_each(
                          CASE
-                             WHEN (jsonb_typeof(threshold_tests.limits) = 'object'::text) THEN threshold_tests.limits
+                             WHEN (jsonb_typeof(best_thresholds.limits) = 'object'::text) THEN best_thresholds.limits
                              ELSE NULL::jsonb
                          END) jsonb_each(key, value)) given(answer, share)
          ), named AS MATERIALIZED (
           SELECT named_answers.section,
              named_answers.answer,
              named_answers.answer_index
-            FROM decilog.named_answers(threshold_tests.question, ARRAY( SELECT goals.answer
-                    FROM goals), threshold_tests.projects, threshold_tests.model) named_answers(section, answer, answer_index)
-           WHERE (jsonb_typeof(threshold_tests.limits) = 'object'::text)
+            FROM decilog.named_answers(best_thresholds.question, ARRAY( SELECT goals.answer
+                    FROM goals), best_thresholds.projects, best_thresholds.model) named_answers(section, answer, answer_index)
+           WHERE (jsonb_typeof(best_thresholds.limits) = 'object'::text)
          ), by_answer AS MATERIALIZED (
           SELECT answer_volumes.section,
              answer_volumes.answer_index,
              sum(((answer_volumes.decisions)::numeric * decilog.one_in(answer_volumes.bin))) AS volumes
-            FROM decilog.answer_volumes(threshold_tests.question, threshold_tests.since, threshold_tests.until, threshold_tests.projects, threshold_tests.model) answer_volumes(section, answer_index, bin, low, decisions)
-           WHERE (jsonb_typeof(threshold_tests.limits) = 'object'::text)
+            FROM decilog.answer_volumes(best_thresholds.question, best_thresholds.since, best_thresholds.until, best_thresholds.projects, best_thresholds.model) answer_volumes(section, answer_index, bin, low, decisions)
+           WHERE (jsonb_typeof(best_thresholds.limits) = 'object'::text)
            GROUP BY answer_volumes.section, answer_volumes.answer_index
          ), samples AS (
           SELECT c_1.section,
@@ -1512,85 +1464,58 @@ CREATE FUNCTION decilog.threshold_tests(question text, limits jsonb, since times
      g.answer,
      n.answer_index,
      g.max_error,
-     COALESCE(t.verdict, 'needs_labels'::text) AS "coalesce",
-     t.threshold,
-     ((t.automated)::double precision / (v.delivered)::double precision),
-     t.labelled,
-     t.errors,
-     t.gaps,
-     t.error_bound,
-     t.more_labels,
-     COALESCE(t.is_best, true) AS "coalesce",
-     COALESCE(t.is_next, false) AS "coalesce",
+     f.final,
          CASE
-             WHEN (COALESCE(s.random_labels, (0)::bigint) = 0) THEN 'needs_sample'::text
-             WHEN loose.is_loose THEN 'limit_too_loose'::text
-             WHEN ((loose.more_labels > 0) AND (t.verdict = 'found'::text)) THEN 'needs_labels'::text
-             ELSE NULL::text
+             WHEN p.is_possible THEN t.threshold
+             ELSE NULL::double precision
          END AS "case",
+         CASE
+             WHEN p.is_possible THEN ((t.automated)::double precision / (v.delivered)::double precision)
+             ELSE NULL::double precision
+         END AS "case",
+         CASE
+             WHEN p.is_possible THEN t.error_bound
+             ELSE NULL::double precision
+         END AS "case",
+         CASE
+             WHEN loose.is_loose THEN NULL::bigint
+             WHEN ((f.final <> t.verdict) AND (t.verdict = 'found'::text)) THEN loose.more_labels
+             ELSE t.more_labels
+         END AS more_labels,
+     COALESCE(t.gaps, (0)::bigint) AS "coalesce",
+     t.error_rate,
+     t.next_threshold,
+     ((t.next_automated)::double precision / (v.delivered)::double precision),
+     t.next_labels,
      loose.more_labels,
      v.question_name,
      v.type,
      v.section
-    FROM (((((((decilog.section_volumes(threshold_tests.question, threshold_tests.since, threshold_tests.until, threshold_tests.projects, threshold_tests.model) v(section, project, question_name, question_id, type, model_served, decisions, delivered, answered, probabilities)
+    FROM (((((((((decilog.section_volumes(best_thresholds.question, best_thresholds.since, best_thresholds.until, best_thresholds.projects, best_thresholds.model) v(section, project, question_name, question_id, type, model_served, decisions, delivered, answered, probabilities)
       CROSS JOIN goals g)
       LEFT JOIN named n ON (((n.section = v.section) AND (n.answer = g.answer))))
       LEFT JOIN by_answer a ON (((a.section = v.section) AND (a.answer_index = n.answer_index))))
       LEFT JOIN samples s ON (((s.section = v.section) AND (NOT (s.answer IS DISTINCT FROM g.answer)))))
       LEFT JOIN classes c ON (((c.section = v.section) AND (NOT (c.answer IS DISTINCT FROM g.answer)))))
-      LEFT JOIN LATERAL decilog.test_thresholds(
+      LEFT JOIN LATERAL decilog.search_thresholds(
          CASE
              WHEN (g.answer IS NULL) THEN v.probabilities
              ELSE a.volumes
          END, s.sample, g.max_error, ((0.05 / (( SELECT count(*) AS count
-            FROM goals))::numeric))::double precision) t(threshold, automated, labelled, errors, gaps, verdict, error_bound, more_labels, is_best, is_next) ON (true))
-      LEFT JOIN LATERAL decilog.looseness(c.others, c.total, g.max_error, ((t.automated)::double precision / (v.delivered)::double precision)) loose(is_loose, more_labels) ON (t.is_best))
-   ORDER BY v.project, v.question_id, v.model_served, v.section, g.answer, t.threshold DESC;
+            FROM goals))::numeric))::double precision) t(verdict, threshold, automated, gaps, error_rate, error_bound, more_labels, next_threshold, next_automated, next_labels) ON (true))
+      CROSS JOIN LATERAL decilog.looseness(c.others, c.total, g.max_error, ((t.automated)::double precision / (v.delivered)::double precision)) loose(is_loose, more_labels))
+      CROSS JOIN LATERAL ( SELECT
+                 CASE
+                     WHEN (COALESCE(s.random_labels, (0)::bigint) = 0) THEN 'needs_sample'::text
+                     WHEN loose.is_loose THEN 'limit_too_loose'::text
+                     WHEN ((t.verdict IS NULL) OR ((t.verdict = 'found'::text) AND (loose.more_labels > 0))) THEN 'needs_labels'::text
+                     ELSE t.verdict
+                 END AS verdict) f(final))
+      CROSS JOIN LATERAL ( SELECT (f.final = ANY (ARRAY['found'::text, 'needs_labels'::text])) AS "?column?") p(is_possible))
+   ORDER BY v.project, v.question_id, v.model_served, v.section, g.answer;
 END;
 
-COMMENT ON FUNCTION decilog.threshold_tests(question text, limits jsonb, since timestamp with time zone, until timestamp with time zone, projects text[], model text) IS 'The search for each section, for one limit or one for each named answer. On the best row, overruled_by replaces the verdict.';
-
-CREATE FUNCTION decilog.best_thresholds(question text, limits jsonb, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(project text, question_id text, model_served text, answer text, answer_index integer, max_error double precision, verdict text, threshold double precision, automated_share double precision, error_bound double precision, more_labels bigint, gaps bigint, question_name text, type text, section uuid)
-    LANGUAGE sql STABLE
-    BEGIN ATOMIC
- SELECT threshold_tests.project,
-     threshold_tests.question_id,
-     threshold_tests.model_served,
-     threshold_tests.answer,
-     threshold_tests.answer_index,
-     threshold_tests.max_error,
-     final.final,
-         CASE
-             WHEN possible.is_possible THEN threshold_tests.threshold
-             ELSE NULL::double precision
-         END AS "case",
-         CASE
-             WHEN possible.is_possible THEN threshold_tests.automated_share
-             ELSE NULL::double precision
-         END AS "case",
-         CASE
-             WHEN possible.is_possible THEN threshold_tests.error_bound
-             ELSE NULL::double precision
-         END AS "case",
-         CASE
-             WHEN (final.final <> 'limit_too_loose'::text) THEN
-             CASE
-                 WHEN (threshold_tests.overruled_by = 'needs_labels'::text) THEN threshold_tests.plain_labels
-                 ELSE threshold_tests.more_labels
-             END
-             ELSE NULL::bigint
-         END AS "case",
-     COALESCE(threshold_tests.gaps, (0)::bigint) AS "coalesce",
-     threshold_tests.question_name,
-     threshold_tests.type,
-     threshold_tests.section
-    FROM decilog.threshold_tests(best_thresholds.question, best_thresholds.limits, best_thresholds.since, best_thresholds.until, best_thresholds.projects, best_thresholds.model) threshold_tests(project, question_id, model_served, answer, answer_index, max_error, verdict, threshold, automated_share, labelled, errors, gaps, error_bound, more_labels, is_best, is_next, overruled_by, plain_labels, question_name, type, section),
-     LATERAL COALESCE(threshold_tests.overruled_by, threshold_tests.verdict) final(final),
-     LATERAL ( SELECT (final.final = ANY (ARRAY['found'::text, 'needs_labels'::text])) AS is_possible) possible
-   WHERE threshold_tests.is_best;
-END;
-
-COMMENT ON FUNCTION decilog.best_thresholds(question text, limits jsonb, since timestamp with time zone, until timestamp with time zone, projects text[], model text) IS 'best_threshold, for one limit or for a JSON object with a limit for each named answer.';
+COMMENT ON FUNCTION decilog.best_thresholds(question text, limits jsonb, since timestamp with time zone, until timestamp with time zone, projects text[], model text) IS 'best_threshold, for one limit or a JSON object with one for each named answer, and where labels would help next.';
 
 CREATE FUNCTION decilog.best_threshold(question text, max_error double precision, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(project text, question_id text, model_served text, verdict text, threshold double precision, automated_share double precision, error_bound double precision, more_labels bigint)
     LANGUAGE sql STABLE
@@ -1603,7 +1528,7 @@ CREATE FUNCTION decilog.best_threshold(question text, max_error double precision
      best_thresholds.automated_share,
      best_thresholds.error_bound,
      best_thresholds.more_labels
-    FROM decilog.best_thresholds(best_threshold.question, to_jsonb(best_threshold.max_error), best_threshold.since, best_threshold.until, best_threshold.projects, best_threshold.model) best_thresholds(project, question_id, model_served, answer, answer_index, max_error, verdict, threshold, automated_share, error_bound, more_labels, gaps, question_name, type, section);
+    FROM decilog.best_thresholds(best_threshold.question, to_jsonb(best_threshold.max_error), best_threshold.since, best_threshold.until, best_threshold.projects, best_threshold.model) best_thresholds(project, question_id, model_served, answer, answer_index, max_error, verdict, threshold, automated_share, error_bound, more_labels, gaps, error_rate, next_threshold, next_share, next_labels, plain_labels, question_name, type, section);
 END;
 
 COMMENT ON FUNCTION decilog.best_threshold(question text, max_error double precision, since timestamp with time zone, until timestamp with time zone, projects text[], model text) IS 'The threshold that automates most while its error is within max_error with 95% confidence, or why there is none yet.';
@@ -1806,36 +1731,33 @@ end $$;
 
 COMMENT ON FUNCTION decilog.calls_lacking_rows(records json) IS 'The records that do not have all their rows, though nothing of them was erased.';
 
-CREATE FUNCTION decilog.calls_with_references(sought decilog.sought_question[], only_ids uuid[]) RETURNS decilog.asking_call[]
+CREATE FUNCTION decilog.calls_with_references(sought decilog.sought_question[], only_ids uuid[], most_calls integer) RETURNS decilog.asking_call[]
     LANGUAGE plpgsql STABLE
-    SET search_path TO 'decilog'
     SET plan_cache_mode TO 'auto'
-    SET enable_bitmapscan TO 'on'
     AS $$
 declare
-  unbounded text[] := array(select distinct external_ref from unnest(sought) where since = '-infinity');
-  bounded text[] := array(select distinct external_ref from unnest(sought) where since > '-infinity');
-  earliest timestamptz := (select min(since) from unnest(sought) where since > '-infinity');
+  wanted record;
 begin
-  return array(
+  select array_agg(external_ref) filter (where since = '-infinity') as new, array_agg(external_ref) as every,
+    min(since) filter (where since > '-infinity') as since
+  into wanted from unnest(sought);
+  return (
     with calls as materialized (
       select request_id, ts, project, external_ref from request_rows
-      where (external_ref = any (unbounded) or external_ref = any (bounded) and ts >= earliest)
+      where (external_ref = any (wanted.new) or external_ref = any (wanted.every) and ts >= wanted.since)
         and delivered and question_count > 0 and (only_ids is null or request_id = any (only_ids))
+      limit most_calls + 1
     )
-    select distinct row(request_id, ts, project, question)::asking_call
-    from (
-      select request_id, ts, project, question, side,
-        row_number() over (partition by project, external_ref, question, side order by side * extract(epoch from ts)) as distance
-      from calls join unnest(sought) using (project, external_ref),
-        lateral (select case when ts < first then -1 when ts > last then 1 else 0 end) s (side)
+    select case when (count(*) > most_calls) is not true then array(
+      select row(request_id, ts, project, question)::asking_call from calls
+      join (select project, external_ref, question, min(since) as since from unnest(sought) group by 1, 2, 3) s using (project, external_ref)
       where ts >= since
-    ) placed
-    where side = 0 or distance <= 100
+    ) end
+    from calls
   );
 end $$;
 
-COMMENT ON FUNCTION decilog.calls_with_references(sought decilog.sought_question[], only_ids uuid[]) IS 'The delivered calls with these references, each with the question sought in it.';
+COMMENT ON FUNCTION decilog.calls_with_references(sought decilog.sought_question[], only_ids uuid[], most_calls integer) IS 'The delivered calls with these references, each with the question sought in it. Null if there are too many.';
 
 CREATE TABLE decilog.outcomes (
     project text NOT NULL,
@@ -1890,35 +1812,34 @@ COMMENT ON COLUMN decilog.outcomes.borrowed IS 'Those of reached that were made 
 
 COMMENT ON COLUMN decilog.outcomes.settled_at IS 'No call made after this can change reached. Infinite for the latest of a reference and question.';
 
-CREATE FUNCTION decilog.candidates_for(incoming decilog.outcomes[], only_near boolean) RETURNS decilog.labellable[]
+CREATE FUNCTION decilog.candidates_for(incoming decilog.outcomes[]) RETURNS decilog.labellable[]
     LANGUAGE plpgsql STABLE
-    SET search_path TO 'decilog'
     AS $$
 declare
   known record;
+  calls asking_call[];
+  ids uuid[] := array(select decision_id from unnest(incoming) where decision_id is not null);
 begin
-  select string_agg(nullif(array_to_string(latest.reached, ','), ''), ',') as reached,
-    coalesce(array_agg(row(project, external_ref, question, coalesce(latest.observed_at, '-infinity'),
-      case when only_near and latest.observed_at is null then first end, case when only_near then last end
-    )::sought_question), '{}') as sought
-  into known
-  from (
-    select project, external_ref, question, min(observed_at) as first, max(observed_at) as last from unnest(incoming)
-    where decision_id is null group by project, external_ref, question
-  ) i
-  left join lateral (
-    select observed_at, reached from outcomes o
-    where (o.external_ref, o.settled_at) = (i.external_ref, 'infinity') and o.decision_id is null
-      and (o.project || '', o.question) = (i.project, i.question) and o.observed_at <= i.first
-    limit 1
-  ) latest on true;
-  return labellable_decisions(
-    array(select decision_id from unnest(incoming) where decision_id is not null)
-      || string_to_array(known.reached, ',')::uuid[] || decisions_sought(known.sought)
-  );
+  with asked as (
+    select row(project, external_ref, question, coalesce(latest.observed_at, '-infinity'), i.observed_at)::sought_question as sought, reached
+    from (select distinct project, external_ref, question, observed_at from unnest(incoming) where decision_id is null) i
+    left join lateral (
+      select observed_at, reached from outcomes o
+      where (o.external_ref, o.settled_at) = (i.external_ref, 'infinity') and o.decision_id is null
+        and (o.project || '', o.question) = (i.project, i.question) and o.observed_at <= i.observed_at
+      limit 1
+    ) latest on true
+  )
+  select array_agg(sought) as sought, array(select unnest(reached) from asked) as reached into known from asked;
+  if known.sought is not null then
+    calls := calls_with_references(known.sought, null, 200 + 20 * cardinality(known.sought));
+    ids := ids || known.reached || case when calls is not null then decisions_asked(calls)
+      else array(select distinct unnest(nearest_decisions(s)) from unnest(known.sought) s) end;
+  end if;
+  return labellable_decisions(ids);
 end $$;
 
-COMMENT ON FUNCTION decilog.candidates_for(incoming decilog.outcomes[], only_near boolean) IS 'The decisions that these new outcomes may label: all, or those in the calls around them.';
+COMMENT ON FUNCTION decilog.candidates_for(incoming decilog.outcomes[]) IS 'The decisions that these new outcomes may label.';
 
 CREATE FUNCTION decilog.claims_of(pending decilog.outcomes[], candidates decilog.labellable[]) RETURNS TABLE(outcome decilog.outcomes, decision decilog.labellable, label_index integer, is_borrowed boolean, is_known boolean)
     LANGUAGE sql STABLE
@@ -1960,10 +1881,18 @@ CREATE FUNCTION decilog.weighted_labels(question text, since timestamp with time
             FROM decilog.label_cells(weighted_labels.question, weighted_labels.since, weighted_labels.until, weighted_labels.projects, weighted_labels.model) label_cells(section, place, bin, answer_index, label_index, floor_all, floor_own, labels, stated, brier, log_loss, weight, has_estimate)
            WHERE (label_cells.has_estimate AND (label_cells.label_index IS NOT NULL))
            GROUP BY label_cells.section, label_cells.bin, label_cells.answer_index, label_cells.label_index
+         ), sections AS MATERIALIZED (
+          SELECT DISTINCT question_parts.section,
+             question_parts.project,
+             question_parts.question_name,
+             question_parts.question_id,
+             question_parts.type,
+             question_parts.model_served
+            FROM decilog.question_parts(weighted_labels.question, weighted_labels.projects, weighted_labels.model) question_parts(pool_id, series_id, section, project, question_name, question_id, type, model_alias, model_served)
          ), names AS MATERIALIZED (
           SELECT used.section,
              used.index,
-             decilog.answer_name(section_definitions.type, section_definitions.definitions, used.index) AS name
+             COALESCE(decilog.shared_answer(sections_1.question_id, sections_1.type, used.index), ('option #'::text || used.index)) AS name
             FROM (( SELECT cells.section,
                      cells.answer_index
                     FROM cells
@@ -1971,11 +1900,11 @@ CREATE FUNCTION decilog.weighted_labels(question text, since timestamp with time
                   SELECT cells.section,
                      cells.label_index
                     FROM cells) used(section, index)
-              JOIN decilog.section_definitions(weighted_labels.question, weighted_labels.projects, weighted_labels.model) section_definitions(section, type, definitions) USING (section))
+              JOIN sections sections_1 USING (section))
          )
-  SELECT s.project,
-     s.question_id,
-     s.model_served,
+  SELECT sections.project,
+     sections.question_id,
+     sections.model_served,
      decilog.bin_floor(c.bin) AS bin_floor,
      c.answer_index,
      a.name,
@@ -1984,15 +1913,10 @@ CREATE FUNCTION decilog.weighted_labels(question text, since timestamp with time
      c.labels,
      c.weight,
      c.stated,
-     s.question_name,
+     sections.question_name,
      c.section
     FROM (((cells c
-      JOIN ( SELECT DISTINCT question_parts.section,
-             question_parts.project,
-             question_parts.question_name,
-             question_parts.question_id,
-             question_parts.model_served
-            FROM decilog.question_parts(weighted_labels.question, weighted_labels.projects, weighted_labels.model) question_parts(pool_id, series_id, section, project, question_name, question_id, type, model_alias, model_served)) s USING (section))
+      JOIN sections USING (section))
       JOIN names a ON (((a.section = c.section) AND (a.index = c.answer_index))))
       JOIN names o ON (((o.section = c.section) AND (o.index = c.label_index))));
 END;
@@ -2039,13 +1963,40 @@ END;
 
 COMMENT ON FUNCTION decilog.class_quality(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) IS 'Precision and recall of each class, with 95% intervals, from random labels.';
 
+CREATE FUNCTION decilog.close_settled_pools(changes decilog.decision_hours[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'decilog'
+    AS $$
+declare
+  due record;
+begin
+  for due in
+    with checked as (
+      update pools p set checked_at = asked.ts
+      from (
+        select (select pool_id from series where series_id = c.series_id), max(ts) as ts from unnest(changes) c group by 1
+      ) asked
+      where p.pool_id = asked.pool_id and is_dynamic and closed_at is null and (asked.ts < checked_at + '6 hours') is not true
+      returning project, question_name, family, question_id, asked.ts
+    )
+    select project, question_name, family, question_id, max(ts) - interval '7 days' as since from checked group by 1, 2, 3, 4
+  loop
+    continue when not has_settled(due.question_id, due.since);
+    update pools set closed_at = due.since where question_id = due.question_id;
+    update question_names set wordings = 0, is_dynamic = false, is_fleeting = false, in_dynamic_family = false
+    where project = due.project and (question_name = due.question_name or family = due.family and (in_dynamic_family or has_kin));
+  end loop;
+end $$;
+
+COMMENT ON FUNCTION decilog.close_settled_pools(changes decilog.decision_hours[]) IS 'Makes plain again those dynamic questions of a batch that have kept their wordings for a week.';
+
 CREATE FUNCTION decilog.coarse_bin(probability double precision, bin_count integer) RETURNS integer
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN LEAST(floor(((probability)::numeric * (bin_count)::numeric)), ((bin_count - 1))::numeric);
 
 COMMENT ON FUNCTION decilog.coarse_bin(probability double precision, bin_count integer) IS 'Which of so many equal bins holds a probability. A bin holds its lower edge; the last also holds 1.';
 
-CREATE FUNCTION decilog.compare(question text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], margin double precision DEFAULT 0.01, max_error double precision DEFAULT 0.05) RETURNS TABLE(summary text, project text, question_name text, question_id text, model text, candidate text, pairs bigint, agreement double precision, verdict text, difference_low double precision, difference_high double precision, labels bigint, candidate_right bigint, model_right bigint, gaps bigint, labels_needed integer, unlabelled_disagreements bigint, random_labels bigint, decisions_a_day double precision, monthly_difference_usd double precision, last_pair timestamp with time zone, sides jsonb, answers jsonb, disagreements jsonb)
+CREATE FUNCTION decilog.compare(question text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], margin double precision DEFAULT 0.01, max_error double precision DEFAULT 0.05, against text DEFAULT NULL::text, latest_only boolean DEFAULT false) RETURNS TABLE(summary text, project text, question_name text, question_id text, model text, candidate text, pairs bigint, agreement double precision, verdict text, difference_low double precision, difference_high double precision, labels bigint, candidate_right bigint, model_right bigint, gaps bigint, labels_needed integer, unlabelled_disagreements bigint, random_labels bigint, decisions_a_day double precision, monthly_difference_usd double precision, last_pair timestamp with time zone, sides jsonb, answers jsonb, disagreements jsonb)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'decilog'
     SET jit TO 'off'
@@ -2067,7 +2018,7 @@ begin
       select p.section, p.candidate, array_agg(p) as paired, max(p.ts) as last_pair,
         count(p.model_answer = p.candidate_answer) as answered,
         count(*) filter (where p.model_answer <> p.candidate_answer) as disagreeing
-      from pairs_of(question, since, until, projects, null) p group by 1, 2
+      from pairs_of(question, since, until, projects, null, against, latest_only) p group by 1, 2
     ) c
     join (
       select distinct q.section, q.project, q.question_name, q.question_id, q.model_served from question_series(question, projects) q
@@ -2107,7 +2058,7 @@ begin
   end loop;
 end $$;
 
-COMMENT ON FUNCTION decilog.compare(question text, since timestamp with time zone, until timestamp with time zone, projects text[], margin double precision, max_error double precision) IS 'Two models side by side on the same states: one row for each wording, model and candidate, at most 20.';
+COMMENT ON FUNCTION decilog.compare(question text, since timestamp with time zone, until timestamp with time zone, projects text[], margin double precision, max_error double precision, against text, latest_only boolean) IS 'Two models side by side on the same states: one row for each wording, model and candidate, at most 20.';
 
 CREATE FUNCTION decilog.comparison_summary(model text, candidate text, pairs bigint, agreement double precision, verdict text, margin double precision, labels_needed integer, unlabelled_disagreements bigint, monthly_usd double precision, sides jsonb) RETURNS text
     LANGUAGE plpgsql STABLE
@@ -2205,6 +2156,7 @@ CREATE TABLE decilog.question_names (
     project text NOT NULL,
     question_name text NOT NULL,
     family text,
+    first_asked timestamp with time zone,
     wordings integer DEFAULT 0 NOT NULL,
     is_dynamic boolean DEFAULT false NOT NULL,
     is_fleeting boolean DEFAULT false NOT NULL,
@@ -2219,9 +2171,11 @@ COMMENT ON TABLE decilog.question_names IS 'What is known of each name that deci
 
 COMMENT ON COLUMN decilog.question_names.family IS 'The name with * for each number: the only family that it could belong to.';
 
-COMMENT ON COLUMN decilog.question_names.wordings IS 'How many it has had. The count stops once the name is dynamic.';
+COMMENT ON COLUMN decilog.question_names.first_asked IS 'As in series.';
 
-COMMENT ON COLUMN decilog.question_names.is_dynamic IS 'It has had more than 20 wordings within a week.';
+COMMENT ON COLUMN decilog.question_names.wordings IS 'How many it has had outside closed pools. The count stops while the name is dynamic.';
+
+COMMENT ON COLUMN decilog.question_names.is_dynamic IS 'It has had more than 20 wordings within a week, and has not settled since.';
 
 COMMENT ON COLUMN decilog.question_names.is_fleeting IS 'It has a number, and its wordings are hardly ever asked again.';
 
@@ -2229,44 +2183,73 @@ COMMENT ON COLUMN decilog.question_names.has_kin IS 'Another name differs from i
 
 COMMENT ON COLUMN decilog.question_names.is_stale IS 'Its series may be in the wrong pools. True only within a transaction.';
 
-CREATE FUNCTION decilog.count_members(of_project text, of_family text) RETURNS integer
-    LANGUAGE sql STABLE
-    RETURN (SELECT count(*) AS count FROM decilog.question_names WHERE (((question_names.family = count_members.of_family) AND (question_names.project = count_members.of_project)) AND (question_names.has_kin OR question_names.in_dynamic_family)));
-
-COMMENT ON FUNCTION decilog.count_members(of_project text, of_family text) IS 'How many names a family has.';
-
-CREATE FUNCTION decilog.count_wordings(names decilog.question_names[]) RETURNS text[]
+CREATE FUNCTION decilog.count_wordings(names decilog.question_names[]) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'decilog'
     AS $$
-declare
-  changed text[];
 begin
   with counted as materialized (
-    select n.project, n.question_name, n.is_fleeting and n.wordings >= 3 as was_restless, c.wordings,
-      c.wordings > 20 and coalesce(most_wordings_in_a_week(n.project, n.question_name), 0) > 20 as is_dynamic,
-      case when n.family is not null and (n.is_fleeting or n.wordings < c.wordings) then 2 * c.series >= (
+    select n.project, n.question_name, c.wordings,
+      c.wordings > 20 and most_wordings_in_a_week(n.project, n.question_name) > 20 as is_dynamic,
+      case when n.family is not null and (n.is_fleeting or n.wordings < c.wordings) then 2 * cardinality(c.series_ids) >= (
         select coalesce(sum(decisions), 0) from decision_hours where series_id = any (c.series_ids)
       ) else false end as is_fleeting
     from unnest(names) n
     cross join lateral (
-      select count(distinct question_id) as wordings, count(*) as series, array_agg(series_id) as series_ids
-      from series s where s.question_name = n.question_name and s.project = n.project
+      select count(distinct question_id) as wordings, array_agg(series_id) as series_ids from open_series(n.project, n.question_name)
     ) c
     where not n.is_dynamic
-  ), updated as (
-    update question_names n
-    set wordings = c.wordings, is_dynamic = c.is_dynamic, is_fleeting = c.is_fleeting and not c.is_dynamic, is_stale = true
-    from counted c
-    where (n.question_name, n.project) = (c.question_name, c.project)
-      and (n.wordings, n.is_dynamic, n.is_fleeting) <> (c.wordings, c.is_dynamic, c.is_fleeting)
-    returning family, c.is_dynamic or c.was_restless or c.is_fleeting and c.wordings >= 3 as matters
   )
-  select array_agg(distinct family) into changed from updated where matters;
-  return changed;
+  update question_names n
+  set wordings = c.wordings, is_dynamic = c.is_dynamic, is_fleeting = c.is_fleeting and not c.is_dynamic, is_stale = true
+  from counted c
+  where (n.question_name, n.project) = (c.question_name, c.project)
+    and (n.wordings, n.is_dynamic, n.is_fleeting) <> (c.wordings, c.is_dynamic, c.is_fleeting);
 end $$;
 
-COMMENT ON FUNCTION decilog.count_wordings(names decilog.question_names[]) IS 'Finds which of these names are dynamic, and which never repeat a wording.';
+COMMENT ON FUNCTION decilog.count_wordings(names decilog.question_names[]) IS 'Finds which of these names are dynamic, and which hardly ever repeat a wording.';
+
+CREATE FUNCTION decilog.decided_states(series_ids bigint[], since timestamp with time zone, until timestamp with time zone, latest_only boolean) RETURNS TABLE(state_hash bytea, decision_id uuid, ts timestamp with time zone, series_id bigint, answer_index integer, probability double precision)
+    LANGUAGE plpgsql STABLE ROWS 20000
+    SET search_path TO 'decilog'
+    SET plan_cache_mode TO 'force_custom_plan'
+    SET enable_nestloop TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET max_parallel_workers_per_gather TO '0'
+    AS $$
+declare
+  moments timestamptz[] := case when latest_only then latest_moments(series_ids, since, until) end;
+begin
+  if latest_only then
+    since := moments[cardinality(moments)];
+    until := moments[1] + interval '1 millisecond';
+  end if;
+  return query
+  select r.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
+  from decision_rows d join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id)
+  where d.series_id = any (series_ids) and d.ts >= since and d.ts < until
+    and r.ts >= since and r.ts < until and (not latest_only or r.ts = any (moments)) and r.delivered;
+end $$;
+
+COMMENT ON FUNCTION decilog.decided_states(series_ids bigint[], since timestamp with time zone, until timestamp with time zone, latest_only boolean) IS 'Delivered decisions with the hash of their state.';
+
+CREATE FUNCTION decilog.id_prefix(id uuid) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN "left"((id)::text, 32);
+
+COMMENT ON FUNCTION decilog.id_prefix(id uuid) IS 'The text that the ids of a call and of its decisions start with.';
+
+CREATE FUNCTION decilog.id_suffix(place integer) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN lpad(to_hex((place + 1)), 4, '0'::text);
+
+COMMENT ON FUNCTION decilog.id_suffix(place integer) IS 'The text that ends the id of the decision at a position, from 0.';
+
+CREATE FUNCTION decilog.decision_id_of(request_id uuid, place integer) RETURNS uuid
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN ((decilog.id_prefix(request_id) || decilog.id_suffix(place)))::uuid;
+
+COMMENT ON FUNCTION decilog.decision_id_of(request_id uuid, place integer) IS 'The id of a call''s decision at a position, from 0.';
 
 CREATE FUNCTION decilog.decision_ids_of(request_ids uuid[]) RETURNS uuid[]
     LANGUAGE plpgsql STABLE
@@ -2351,6 +2334,34 @@ CREATE FUNCTION decilog.decisions_a_day(of_section uuid, question text, project 
 END;
 
 COMMENT ON FUNCTION decilog.decisions_a_day(of_section uuid, question text, project text, until timestamp with time zone) IS 'The mean of the last seven days, or of the days since the first decision.';
+
+CREATE FUNCTION decilog.decisions_asked(calls decilog.asking_call[]) RETURNS uuid[]
+    LANGUAGE plpgsql STABLE
+    SET enable_bitmapscan TO 'off'
+    AS $$
+declare
+  most_series constant integer := 50;
+  plan record;
+begin
+  if calls = '{}' then return '{}'; end if;
+  with known as materialized (
+    select project, question, array(
+      select series_id from series s where s.question_name = question and s.project = q.project
+      union all
+      select series_id from series s where s.question_id = question and s.project = q.project
+      limit most_series
+    ) as series_ids
+    from unnest(calls) q group by project, question
+  ), routed as materialized (
+    select c as call, ts, series_ids, cardinality(series_ids) < most_series and question not like '%*%' as by_series
+    from unnest(calls) c join known using (project, question)
+  )
+  select array_agg(ts) as moments, array_agg(series_id) as series_ids, (select array_agg(call) from routed where not by_series) as others
+  into plan from (select distinct ts, unnest(series_ids) as series_id from routed where by_series) pairs;
+  return decisions_of_series(plan.moments, plan.series_ids) || search_calls(plan.others);
+end $$;
+
+COMMENT ON FUNCTION decilog.decisions_asked(calls decilog.asking_call[]) IS 'The decisions that these calls have on the question beside each.';
 
 CREATE FUNCTION decilog.decisions_between(first_id uuid, last_id uuid, call_ts timestamp with time zone) RETURNS TABLE(decision_id uuid, ts timestamp with time zone, series_id bigint, probability double precision, answer_index integer, probabilities text, action text)
     LANGUAGE plpgsql STABLE ROWS 5
@@ -2514,41 +2525,62 @@ end $$;
 
 COMMENT ON FUNCTION decilog.decisions_by_lot(series_ids bigint[], since timestamp with time zone, seed bigint, share double precision) IS 'A random share of the answers of these series.';
 
-CREATE FUNCTION decilog.decisions_in(calls decilog.answered_call[]) RETURNS SETOF decilog.decision_fact
-    LANGUAGE sql STABLE
-    BEGIN ATOMIC
- SELECT ((entries.id_prefix || entries.id_suffix))::uuid AS uuid,
-     entries.ts,
-     entries.series_id,
-     (entries.probability)::double precision AS probability,
-     (entries.answer_index)::integer AS answer_index,
-         CASE
-             WHEN ((entries.probabilities ~~ '[%'::text) AND (btrim((entries.probabilities)::bytea, '\x303132333435363738392e2c5b5d'::bytea) = '\x'::bytea)) THEN entries.probabilities
-             WHEN (decilog.probabilities_of(entries.probabilities) IS NOT NULL) THEN entries.probabilities
-             ELSE NULL::text
-         END AS "case",
-     (entries.actions ->> entries.place),
-     entries.delivered,
-     entries.cost_usd
-    FROM ( SELECT unnest.id_prefix,
-             unnest.ts,
-             unnest.delivered,
-             unnest.cost_usd,
-             unnest.actions,
-             unnest(unnest.id_suffixes) AS id_suffix,
-             unnest(unnest.series_ids) AS series_id,
-             unnest(
-                 CASE
-                     WHEN (unnest.actions IS NOT NULL) THEN unnest.decisions[:][1:1]
-                     ELSE NULL::text[]
-                 END) AS place,
-             unnest(unnest.decisions[:][5:5]) AS probabilities,
-             unnest(unnest.decisions[:][6:6]) AS answer_index,
-             unnest(unnest.decisions[:][7:7]) AS probability
-            FROM unnest(decisions_in.calls) unnest(id_prefix, ts, delivered, cost_usd, actions, decisions, id_suffixes, series_ids)) entries;
-END;
+CREATE FUNCTION decilog.decisions_in(calls decilog.spooled_call[], definitions json) RETURNS decilog.decision_fact[]
+    LANGUAGE plpgsql
+    SET enable_nestloop TO 'off'
+    SET enable_mergejoin TO 'off'
+    SET enable_sort TO 'off'
+    AS $$
+begin
+  return array(
+    with lists as materialized (
+      select row_number() over () as list, project, model_alias, model_served, questions_in(packed, listed) as questions,
+        packed is not null as is_packed, min((call).ts) as ts, array_agg(call) as members
+      from (
+        select project, alias_of(model_alias, model_requested) as model_alias, model_served, questions as packed,
+          case when questions is null then decisions[:][1:4] end as listed,
+          row(request_id, id_prefix(request_id), ts_of(request_id), delivered, cost_share(cost_usd, question_count),
+            jsonb_object(actions), answers_in(questions, decisions))::answered_call as call
+        from unnest(calls) where shadow_of is null and cardinality(decisions) > 0
+        offset 0
+      ) calls
+      group by project, model_alias, model_served, packed, listed
+    ), asked as materialized (
+      select list, ts, project, model_alias, model_served, generate_subscripts(questions, 1) as entry,
+        unnest(questions[:][1:1])::integer as place, unnest(questions[:][2:2]) as question_id,
+        unnest(questions[:][3:3]) as question_name, unnest(questions[:][4:4]) as type
+      from lists
+    ), resolved as (
+      select list, array_agg(place order by entry) as places, array_agg(id_suffix(place) order by entry) as id_suffixes,
+        array_agg(series_id order by entry) as series_ids
+      from asked a
+      left join store_series(array(
+        select wanted_series(project, question_id, question_name, type, model_alias, model_served, min(place), min(ts))
+        from asked group by project, question_id, question_name, type, model_alias, model_served
+      ), definitions) s
+      -- Unlike plain columns, arrays are equal where both hold a null, and can still be hashed.
+      on array[s.question_id, s.question_name, s.project, s.type, s.model_alias, s.model_served]
+        = array[a.question_id, a.question_name, a.project, a.type, a.model_alias, a.model_served]
+      group by list
+    ), answered as (
+      -- In the order of their ids, the indexes fill their pages.
+      select (call).*, is_packed, places, id_suffixes, series_ids
+      from (select list, is_packed, unnest(members) as call from lists) members join resolved using (list)
+      order by (call).request_id
+    ), entries as (
+      select id_prefix, ts, delivered, cost_usd, actions, is_packed, unnest(id_suffixes) as id_suffix,
+        unnest(series_ids) as series_id, unnest(case when actions is not null then places end) as place,
+        unnest(answers[:][1:1]) as probabilities, unnest(answers[:][2:2]) as answer_index, unnest(answers[:][3:3]) as probability
+      from answered
+    )
+    select row((id_prefix || id_suffix)::uuid, ts, series_id, probability::float8, answer_index::integer,
+      case when is_packed then probabilities else readable(probabilities) end, actions ->> place::text, delivered, cost_usd
+    )::decision_fact
+    from entries
+  );
+end $$;
 
-COMMENT ON FUNCTION decilog.decisions_in(calls decilog.answered_call[]) IS 'One row for each decision of these calls.';
+COMMENT ON FUNCTION decilog.decisions_in(calls decilog.spooled_call[], definitions json) IS 'The decisions of these calls, with the series of each. New series and wordings are stored.';
 
 CREATE FUNCTION decilog.decisions_of_calls(request_ids uuid[]) RETURNS SETOF decilog.decisions
     LANGUAGE plpgsql STABLE
@@ -2562,7 +2594,6 @@ COMMENT ON FUNCTION decilog.decisions_of_calls(request_ids uuid[]) IS 'The rows 
 
 CREATE FUNCTION decilog.decisions_of_series(moments timestamp with time zone[], series_ids bigint[]) RETURNS uuid[]
     LANGUAGE plpgsql STABLE
-    SET search_path TO 'decilog'
     SET plan_cache_mode TO 'auto'
     SET enable_nestloop TO 'on'
     SET enable_hashjoin TO 'off'
@@ -2575,37 +2606,6 @@ begin
 end $$;
 
 COMMENT ON FUNCTION decilog.decisions_of_series(moments timestamp with time zone[], series_ids bigint[]) IS 'The decisions that each of these series has at the moment beside it.';
-
-CREATE FUNCTION decilog.decisions_sought(sought decilog.sought_question[], only_ids uuid[] DEFAULT NULL::uuid[]) RETURNS uuid[]
-    LANGUAGE plpgsql STABLE
-    SET search_path TO 'decilog'
-    SET enable_bitmapscan TO 'off'
-    AS $$
-declare
-  most_series constant integer := 50;
-  calls asking_call[];
-  plan record;
-begin
-  if sought = '{}' then return '{}'; end if;
-  calls := calls_with_references(sought, only_ids);
-  with known as materialized (
-    select project, question, array(
-      select series_id from series s where s.question_name = question and s.project = q.project
-      union all
-      select series_id from series s where s.question_id = question and s.project = q.project
-      limit most_series
-    ) as series_ids
-    from unnest(calls) q group by project, question
-  ), routed as materialized (
-    select c as call, ts, series_ids, cardinality(series_ids) < most_series and question not like '%*%' as by_series
-    from unnest(calls) c join known using (project, question)
-  )
-  select array_agg(ts) as moments, array_agg(series_id) as series_ids, (select array_agg(call) from routed where not by_series) as others
-  into plan from (select distinct ts, unnest(series_ids) as series_id from routed where by_series) pairs;
-  return decisions_of_series(plan.moments, plan.series_ids) || search_calls(plan.others);
-end $$;
-
-COMMENT ON FUNCTION decilog.decisions_sought(sought decilog.sought_question[], only_ids uuid[]) IS 'The decisions that have one of these references and answer its question.';
 
 CREATE FUNCTION decilog.declare_references_rare(new_partition regclass) RETURNS void
     LANGUAGE plpgsql
@@ -2621,13 +2621,15 @@ end $_$;
 
 COMMENT ON FUNCTION decilog.declare_references_rare(new_partition regclass) IS 'Gives an empty table like request_rows lasting statistics for external_ref.';
 
-CREATE FUNCTION decilog.describe_shift(question_id text, type text, baseline decilog.drift_window, recent decilog.drift_window, week_ago decilog.drift_window) RETURNS text
+CREATE FUNCTION decilog.describe_shift(question_id text, type text, baseline decilog.drift_window, recent decilog.drift_window, week_ago decilog.drift_window, is_new_model boolean) RETURNS text
     LANGUAGE plpgsql STABLE
     SET search_path TO 'decilog'
     SET plan_cache_mode TO 'force_generic_plan'
     AS $$
 declare
   chance_limit float8 := 16 + 1.5 * ln(greatest((select count(*) - 1 from bins(baseline.answers + recent.answers)), 1));
+  -- Until there is a day a week ago to go by, a large move may be only the first weekend.
+  may_be_weekend boolean := coalesce(week_ago.delivered, 0) < 500 and not is_new_model;
 begin
   return (
     with counts as (
@@ -2655,10 +2657,10 @@ begin
       from shares window edges as (partition by subject order by mark)
     ), moved as (
       select subject, mark, was, now, shift_evidence(was, rose_to, baseline_size, recent_size) as evidence from compared
-      where is_marked_rise(greatest(was, usual), rose_to, least_move)
+      where is_marked_rise(greatest(was, usual), rose_to, least_move, may_be_weekend)
       union all
       select subject, mark, was, now, shift_evidence(fell_from, now, baseline_size, recent_size) from compared
-      where fell_from is not null and is_marked_rise(now, least(fell_from, usually_from), least_move)
+      where fell_from is not null and is_marked_rise(now, least(fell_from, usually_from), least_move, may_be_weekend)
     ), clearest as (
       select distinct on (topic) case subject when 'level' then 'answer' else subject end as topic, subject, mark, was, now
       from moved where evidence >= chance_limit order by topic, round(evidence::numeric, 3) desc, was, subject, mark desc
@@ -2668,13 +2670,14 @@ begin
         when subject = 'probability' then format('with a probability of at least %s', mark)
         when subject = 'level' then format('at level %s or above', mark)
         when type = 'score' then format('at level %s', mark)
-        else coalesce('answered "' || left(shared_answer(question_id, type, mark::integer), 60) || '"', 'answered with option number ' || mark + 1)
+        when mark = last_answer_bin() then 'answered with an option after the 1,000th'
+        else coalesce('answered "' || shortened(shared_answer(question_id, type, mark::integer), 60) || '"', 'answered with option #' || mark)
       end, case when now > was then 'rose' else 'fell' end, percent(was), percent(now)), '; ' order by topic)
     from clearest
   );
 end $$;
 
-COMMENT ON FUNCTION decilog.describe_shift(question_id text, type text, baseline decilog.drift_window, recent decilog.drift_window, week_ago decilog.drift_window) IS 'In words, what moved between the baseline and the recent window. Null if nothing did.';
+COMMENT ON FUNCTION decilog.describe_shift(question_id text, type text, baseline decilog.drift_window, recent decilog.drift_window, week_ago decilog.drift_window, is_new_model boolean) IS 'In words, what moved between the baseline and the recent window. Null if nothing did.';
 
 CREATE VIEW decilog.decision_details AS
  SELECT d.decision_id,
@@ -2818,45 +2821,6 @@ END;
 
 COMMENT ON FUNCTION decilog.difference_bounds(pairs double precision, disagreeing double precision, wins double precision, losses double precision, ties double precision, gaps double precision, OUT low double precision, OUT high double precision) IS 'Bounds on the candidate''s accuracy minus the model''s, each with 95% confidence.';
 
-CREATE FUNCTION decilog.latest_states(series_ids bigint[], since timestamp with time zone, until timestamp with time zone) RETURNS TABLE(state_hash bytea, decision_id uuid, ts timestamp with time zone, series_id bigint, answer_index integer, probability double precision)
-    LANGUAGE plpgsql STABLE ROWS 20000
-    SET search_path TO 'decilog'
-    SET plan_cache_mode TO 'force_custom_plan'
-    SET enable_seqscan TO 'off'
-    SET enable_nestloop TO 'off'
-    SET enable_mergejoin TO 'off'
-    SET max_parallel_workers_per_gather TO '0'
-    AS $$
-declare
-  most integer := (
-    select case when sum(h.decisions) > 25000 then 8000 else 25000 end from decision_hours h
-    where h.series_id = any (series_ids) and h.ts > since - interval '1 hour' and h.ts < until
-  );
-  moments timestamptz[];
-begin
-  -- The summaries say which hours hold enough of them.
-  until := least(until, (select max(h.ts) + interval '1 hour' from decision_hours h where h.series_id = any (series_ids)));
-  since := greatest(since, (
-    select max(hour) from (
-      select h.ts as hour, sum(h.decisions) over (order by h.ts desc) as later from decision_hours h
-      where h.series_id = any (series_ids) and h.ts <= until - interval '1 hour'
-    ) as hours where later >= most
-  ));
-  moments := array(
-    select d.ts from decision_rows d where d.series_id = any (series_ids) and d.ts >= since and d.ts < until
-    order by d.ts desc limit most
-  );
-  since := moments[cardinality(moments)];
-  until := moments[1] + interval '1 millisecond';
-  return query
-  select r.state_hash, d.decision_id, d.ts, d.series_id, d.answer_index, d.probability
-  from decision_rows d join request_rows r on r.ts = d.ts and same_call(r.request_id, d.decision_id)
-  where d.series_id = any (series_ids) and d.ts >= since and d.ts < until
-    and r.ts >= since and r.ts < until and r.ts = any (moments) and r.delivered;
-end $$;
-
-COMMENT ON FUNCTION decilog.latest_states(series_ids bigint[], since timestamp with time zone, until timestamp with time zone) IS 'Delivered decisions with the hash of their state: all up to 25,000, and beyond that the latest 8,000.';
-
 CREATE FUNCTION decilog.question_series(question text, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(series_id bigint, section uuid, project text, question_name text, question_id text, type text, model_alias text, model_served text, wording_id text, member_name text)
     LANGUAGE sql STABLE
     BEGIN ATOMIC
@@ -2970,7 +2934,7 @@ CREATE TABLE decilog.model_sightings (
 
 COMMENT ON TABLE decilog.model_sightings IS 'When each model first and last answered each requested name.';
 
-CREATE FUNCTION decilog.state_pairs(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) RETURNS SETOF decilog.pair
+CREATE FUNCTION decilog.state_pairs(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, against text, latest_only boolean) RETURNS SETOF decilog.pair
     LANGUAGE sql STABLE
     BEGIN ATOMIC
  WITH asked AS MATERIALIZED (
@@ -2980,7 +2944,7 @@ CREATE FUNCTION decilog.state_pairs(question text, since timestamp with time zon
              question_series.member_name,
              question_series.wording_id,
              question_series.model_served,
-             (min(question_series.model_served) OVER wording <> max(question_series.model_served) OVER wording) AS is_shared
+             ((min(question_series.model_served) OVER wording <> max(question_series.model_served) OVER wording) AND bool_or((question_series.model_served = COALESCE(state_pairs.against, question_series.model_served))) OVER wording) AS is_shared
             FROM decilog.question_series(state_pairs.question, state_pairs.projects) question_series(series_id, section, project, question_name, question_id, type, model_alias, model_served, wording_id, member_name)
            WHERE (question_series.model_served IS NOT NULL)
            WINDOW wording AS (PARTITION BY question_series.project, question_series.member_name, question_series.wording_id)
@@ -2994,7 +2958,7 @@ CREATE FUNCTION decilog.state_pairs(question text, since timestamp with time zon
             FROM asked a_1
            WHERE a_1.is_shared
            GROUP BY a_1.project, a_1.model_served
-         ), latest AS MATERIALIZED (
+         ), states AS MATERIALIZED (
           SELECT m.seniority,
              m.model_served,
              d.state_hash,
@@ -3004,7 +2968,7 @@ CREATE FUNCTION decilog.state_pairs(question text, since timestamp with time zon
              d.answer_index,
              d.probability
             FROM (models m
-              CROSS JOIN LATERAL decilog.latest_states(m.series_ids, state_pairs.since, state_pairs.until) d(state_hash, decision_id, ts, series_id, answer_index, probability))
+              CROSS JOIN LATERAL decilog.decided_states(m.series_ids, state_pairs.since, state_pairs.until, state_pairs.latest_only) d(state_hash, decision_id, ts, series_id, answer_index, probability))
          ), decided AS MATERIALIZED (
           SELECT DISTINCT ON (d.state_hash, a_1.member_name, a_1.wording_id, d.seniority) d.state_hash,
              COALESCE(a_1.member_name, ''::text) AS member_name,
@@ -3017,12 +2981,12 @@ CREATE FUNCTION decilog.state_pairs(question text, since timestamp with time zon
              d.series_id,
              d.answer_index,
              d.probability
-            FROM (latest d
+            FROM (states d
               JOIN asked a_1 USING (series_id))
-           WHERE (d.state_hash IN ( SELECT latest.state_hash
-                    FROM latest
-                   GROUP BY latest.state_hash
-                  HAVING (min(latest.seniority) < max(latest.seniority))))
+           WHERE (d.state_hash IN ( SELECT states.state_hash
+                    FROM states
+                   GROUP BY states.state_hash
+                  HAVING (min(states.seniority) < max(states.seniority))))
            ORDER BY d.state_hash, a_1.member_name, a_1.wording_id, d.seniority, d.decision_id
          )
   SELECT a.section,
@@ -3044,19 +3008,21 @@ CREATE FUNCTION decilog.state_pairs(question text, since timestamp with time zon
            WHERE ((r.decision_id = a.decision_id) AND (r.candidate = b.model_served))))));
 END;
 
-COMMENT ON FUNCTION decilog.state_pairs(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) IS 'The pairs that the app made, by asking two models one wording about an equal state.';
+COMMENT ON FUNCTION decilog.state_pairs(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, against text, latest_only boolean) IS 'The pairs that the app made, by asking two models one wording about an equal state.';
 
-CREATE FUNCTION decilog.pairs_of(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) RETURNS SETOF decilog.pair
+CREATE FUNCTION decilog.pairs_of(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, against text, latest_only boolean) RETURNS SETOF decilog.pair
     LANGUAGE sql STABLE
     SET jit TO 'off'
     SET work_mem TO '128MB'
     BEGIN ATOMIC
- SELECT decilog.shadow_pairs(pairs_of.question, COALESCE(pairs_of.since, '-infinity'::timestamp with time zone), COALESCE(pairs_of.until, 'infinity'::timestamp with time zone), pairs_of.projects, pairs_of.model) AS shadow_pairs
- UNION ALL
-  SELECT decilog.state_pairs(pairs_of.question, COALESCE(pairs_of.since, '-infinity'::timestamp with time zone), COALESCE(pairs_of.until, 'infinity'::timestamp with time zone), pairs_of.projects, pairs_of.model) AS state_pairs;
+ SELECT pairs.found
+    FROM ( SELECT decilog.shadow_pairs(pairs_of.question, COALESCE(pairs_of.since, '-infinity'::timestamp with time zone), COALESCE(pairs_of.until, 'infinity'::timestamp with time zone), pairs_of.projects, pairs_of.model) AS shadow_pairs
+         UNION ALL
+          SELECT decilog.state_pairs(pairs_of.question, COALESCE(pairs_of.since, '-infinity'::timestamp with time zone), COALESCE(pairs_of.until, 'infinity'::timestamp with time zone), pairs_of.projects, pairs_of.model, pairs_of.against, pairs_of.latest_only) AS state_pairs) pairs(found)
+   WHERE ((pairs_of.against IS NULL) OR ((pairs.found).candidate = pairs_of.against));
 END;
 
-COMMENT ON FUNCTION decilog.pairs_of(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) IS 'Every pair of a question.';
+COMMENT ON FUNCTION decilog.pairs_of(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text, against text, latest_only boolean) IS 'The pairs of a question, with one candidate or with any.';
 
 CREATE FUNCTION decilog.disagreements(question text, candidate text, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone) RETURNS TABLE(decision_id uuid, ts timestamp with time zone, series_id bigint)
     LANGUAGE sql STABLE
@@ -3064,8 +3030,8 @@ CREATE FUNCTION decilog.disagreements(question text, candidate text, projects te
  SELECT DISTINCT p.decision_id,
      p.ts,
      p.series_id
-    FROM decilog.pairs_of(disagreements.question, disagreements.since, disagreements.until, disagreements.projects, disagreements.model) p(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed, is_shadow)
-   WHERE ((p.candidate = disagreements.candidate) AND (p.model_answer <> p.candidate_answer));
+    FROM decilog.pairs_of(disagreements.question, disagreements.since, disagreements.until, disagreements.projects, disagreements.model, disagreements.candidate, false) p(section, candidate, decision_id, candidate_id, ts, series_id, model_answer, candidate_answer, model_probability, candidate_probability, failed, is_shadow)
+   WHERE (p.model_answer <> p.candidate_answer);
 END;
 
 COMMENT ON FUNCTION decilog.disagreements(question text, candidate text, projects text[], model text, since timestamp with time zone, until timestamp with time zone) IS 'The decisions to which a candidate gave another answer.';
@@ -3152,6 +3118,7 @@ CREATE FUNCTION decilog.drift(question text DEFAULT NULL::text, until timestamp 
              windows.type,
              windows.model_alias,
              (array_agg(windows.model_served ORDER BY (windows.name <> 'recent'::text)))[1] AS model_served,
+             (count(DISTINCT windows.model_served) FILTER (WHERE (windows.name <> 'week ago'::text)) > 1) AS is_new_model,
              (array_agg(windows.counts) FILTER (WHERE (windows.name = 'baseline'::text)))[1] AS baseline,
              (array_agg(windows.counts) FILTER (WHERE (windows.name = 'recent'::text)))[1] AS recent,
              (array_agg(windows.counts) FILTER (WHERE (windows.name = 'week ago'::text)))[1] AS week_ago
@@ -3179,7 +3146,7 @@ CREATE FUNCTION decilog.drift(question text DEFAULT NULL::text, until timestamp 
            WHERE (((questions.baseline).answered >= 500) AND ((questions.recent).answered >= 500))
           OFFSET 0) figures ON (true))
       LEFT JOIN LATERAL ( SELECT true AS is_tested,
-             decilog.describe_shift(questions.question_id, questions.type, questions.baseline, questions.recent, questions.week_ago) AS what
+             decilog.describe_shift(questions.question_id, questions.type, questions.baseline, questions.recent, questions.week_ago, questions.is_new_model) AS what
            WHERE (((questions.baseline).delivered >= 500) AND ((questions.recent).delivered >= 500))
           OFFSET 0) shift ON (true))
    ORDER BY COALESCE((questions.recent).answered, (0)::bigint) DESC, questions.project, questions.question_id, questions.model_alias, questions.question_name;
@@ -3196,9 +3163,10 @@ CREATE FUNCTION decilog.drop_reserve(question text, of_section uuid, candidate t
 declare
   reserve bigint[] := array(
     select place from (
-      select place, max(place) filter (where asked_at is not null) over () as last_asked
-      from section_draws(question, null, null, null, null, candidate) where section = of_section and scope = question and not is_audit
-    ) own where place > coalesce(last_asked, 0)
+      -- Labels that came by themselves may already count for a high threshold, which must not get a second try.
+      select place, max(place) filter (where is_asked or floor_all > 0 and floor_own <= probability_bin(probability)) over () as last_used
+      from draw_states(question, null, null, null, null, candidate) where section = of_section and scope = question and not is_audit
+    ) own where place > coalesce(last_used, 0)
   );
 begin
   delete from draws where place = any (reserve) and (even_if_fresh or drawn_from < 0.99 * (
@@ -3228,42 +3196,6 @@ begin
 end $_$;
 
 COMMENT ON FUNCTION decilog.drop_rows_before(monday timestamp with time zone) IS 'Removes the calls and decisions from before the start of a week. Their summaries are the caller''s to remove.';
-
-CREATE TABLE decilog.erasures (
-    erasure_id uuid DEFAULT gen_random_uuid() NOT NULL,
-    erased_at timestamp with time zone DEFAULT now() NOT NULL,
-    before timestamp with time zone NOT NULL,
-    project_hash bytea,
-    reference_hash bytea,
-    tag_hash bytea,
-    wording_hash bytea,
-    wording_bytes integer,
-    wording_first_byte integer,
-    kept_tags jsonb DEFAULT '{}'::jsonb NOT NULL,
-    subject_hash bytea GENERATED ALWAYS AS (COALESCE(reference_hash, tag_hash, wording_hash, project_hash, '\x'::bytea)) STORED NOT NULL
-);
-
-COMMENT ON TABLE decilog.erasures IS 'Tombstones: later batches obey them, so a backlog cannot bring erased calls back.';
-
-COMMENT ON COLUMN decilog.erasures.erased_at IS 'A tombstone with no reference, tag or wording spares the calls received after this.';
-
-COMMENT ON COLUMN decilog.erasures.before IS 'It reaches only calls that arrived before this moment.';
-
-COMMENT ON COLUMN decilog.erasures.wording_hash IS 'With wording_bytes and wording_first_byte, enough to find the text inside a wording.';
-
-COMMENT ON COLUMN decilog.erasures.kept_tags IS 'The keep_tags of each configured project, by the hex hash of its name.';
-
-COMMENT ON COLUMN decilog.erasures.subject_hash IS 'Its narrowest condition, by which a call finds it.';
-
-CREATE FUNCTION decilog.drop_superseded_tombstones(newest uuid) RETURNS void
-    LANGUAGE sql
-    BEGIN ATOMIC
- DELETE FROM decilog.erasures AS older
-    USING decilog.erasures newer
-   WHERE ((newer.erasure_id = drop_superseded_tombstones.newest) AND (older.erasure_id <> drop_superseded_tombstones.newest) AND (older.subject_hash = newer.subject_hash) AND (older.before <= newer.before) AND (NOT (((((older.project_hash IS DISTINCT FROM newer.project_hash) OR (older.reference_hash IS DISTINCT FROM newer.reference_hash)) OR (older.tag_hash IS DISTINCT FROM newer.tag_hash)) OR (older.wording_hash IS DISTINCT FROM newer.wording_hash)) OR (older.kept_tags IS DISTINCT FROM newer.kept_tags))));
-END;
-
-COMMENT ON FUNCTION decilog.drop_superseded_tombstones(newest uuid) IS 'An erasure that is run every night leaves one tombstone, not one a night.';
 
 CREATE FUNCTION decilog.drop_unused_pools(candidates uuid[]) RETURNS void
     LANGUAGE plpgsql
@@ -3340,6 +3272,25 @@ begin
 end $$;
 
 COMMENT ON FUNCTION decilog.ensure_week(moment timestamp with time zone, widen boolean) IS 'Creates partitions for the week (Monday to Sunday, UTC) that holds a moment, or for the free weeks around it too, and says whether they were missing.';
+
+CREATE FUNCTION decilog.questions_in(packed text, decisions text[]) RETURNS text[]
+    LANGUAGE sql STABLE PARALLEL SAFE
+    RETURN CASE WHEN (packed IS NULL) THEN (decisions)[:][1:4] ELSE (json_populate_record(NULL::decilog.spooled_call, json_build_object('decisions', (packed)::json))).decisions END;
+
+COMMENT ON FUNCTION decilog.questions_in(packed text, decisions text[]) IS 'For each decision of a record: its position, question_id, name and type.';
+
+CREATE FUNCTION decilog.entries_in(c decilog.spooled_call) RETURNS TABLE(decision_id uuid, question_id text, entry json)
+    LANGUAGE sql STABLE
+    BEGIN ATOMIC
+ SELECT decilog.decision_id_of((entries_in.c).request_id, (e.place)::integer) AS decision_id_of,
+     e.question_id,
+     json_build_array((e.place)::integer, e.question_id, e.name, e.type, (e.probabilities)::json, (e.answer_index)::json, (e.probability)::json) AS json_build_array
+    FROM decilog.questions_in((entries_in.c).questions, (entries_in.c).decisions) q(q),
+     decilog.answers_in((entries_in.c).questions, (entries_in.c).decisions) a(a),
+     LATERAL UNNEST(q.q[:][1:1], q.q[:][2:2], q.q[:][3:3], q.q[:][4:4], a.a[:][1:1], a.a[:][2:2], a.a[:][3:3]) e(place, question_id, name, type, probabilities, answer_index, probability);
+END;
+
+COMMENT ON FUNCTION decilog.entries_in(c decilog.spooled_call) IS 'The decisions of a record, wide or not, each as a DecisionEntry.';
 
 CREATE FUNCTION decilog.erase_decisions(decision_ids uuid[]) RETURNS integer
     LANGUAGE plpgsql
@@ -3454,7 +3405,8 @@ CREATE FUNCTION decilog.erase_outcomes_of(ids uuid[], external_refs text[]) RETU
     SET jit TO 'off'
     AS $$
 begin
-  delete from outcomes using unnest(ids) id where decision_id between id and last_id_under(id);
+  delete from outcomes using unnest(ids) id
+  where decision_id between id and case when id = request_of(id) then last_id_of(id) else id end;
   perform purge_outcomes((
     select json_agg(o) from (select project, outcome_id from outcomes where external_ref = any (external_refs)) o
   ));
@@ -3524,19 +3476,15 @@ end $$;
 
 COMMENT ON FUNCTION decilog.erased_calls_in(records json) IS 'The spooled calls that tombstones erase, whole or but for their amounts.';
 
-CREATE FUNCTION decilog.erased_decisions_in(records json, definitions json) RETURNS SETOF uuid
+CREATE FUNCTION decilog.erased_decisions_in(records json, definitions json, oldest timestamp with time zone) RETURNS SETOF uuid
     LANGUAGE plpgsql STABLE
     SET search_path TO 'decilog'
     SET jit TO 'off'
     AS $$
 declare
-  erased_before timestamptz := (select max(before) from erasures where wording_hash is not null);
-  oldest timestamptz;
   hashes_by_question jsonb;
 begin
-  if erased_before is null then return; end if;
-  oldest := (select min(ts_of(request_id)) from json_to_recordset(records) as (request_id uuid));
-  if oldest >= erased_before then return; end if;
+  if (oldest < (select max(before) from erasures where wording_hash is not null)) is not true then return; end if;
   select jsonb_object_agg(question_id, hashes::text) into hashes_by_question
   from json_to_recordset(definitions) as (question_id text, definition jsonb),
     erased_wordings_in(wording_text(definition), oldest) hashes
@@ -3544,16 +3492,14 @@ begin
   if hashes_by_question is null then return; end if;
 
   return query
-  select spooled_decision_id(request_id, entry)
-  from json_to_recordset(records) as (request_id uuid, project text, external_ref text, tags jsonb, decisions json),
-    json_array_elements(decisions) entry
-  where hashes_by_question ? (entry ->> 1) and exists (
-    select from tombstones_reaching(ts_of(request_id), null, project, external_ref, tags, (hashes_by_question ->> (entry ->> 1))::bytea[])
+  select decision_id from json_populate_recordset(null::spooled_call, records) c, entries_in(c)
+  where hashes_by_question ? question_id and exists (
+    select from tombstones_reaching(ts_of(request_id), null, project, external_ref, tags, (hashes_by_question ->> question_id)::bytea[])
     where part = 'decision'
   );
 end $$;
 
-COMMENT ON FUNCTION decilog.erased_decisions_in(records json, definitions json) IS 'The spooled decisions whose wording holds an erased text.';
+COMMENT ON FUNCTION decilog.erased_decisions_in(records json, definitions json, oldest timestamp with time zone) IS 'The spooled decisions whose wording holds an erased text.';
 
 CREATE FUNCTION decilog.erased_part_of_outcome(of_project text, decision_id uuid, external_ref text, observed_at timestamp with time zone, label jsonb DEFAULT NULL::jsonb) RETURNS text
     LANGUAGE plpgsql STABLE
@@ -3587,7 +3533,7 @@ CREATE FUNCTION decilog.erased_wordings_in(content text, since timestamp with ti
     SET search_path TO 'decilog'
     AS $$
 declare
-  bytes bytea := convert_to(content, 'UTF8');
+  bytes bytea := convert_to(searchable(content), 'UTF8');
 begin
   return array(
     with shapes as materialized (
@@ -3600,7 +3546,7 @@ begin
   );
 end $$;
 
-COMMENT ON FUNCTION decilog.erased_wordings_in(content text, since timestamp with time zone) IS 'The hashes of the erased texts that a text holds, of the tombstones that reach past a moment.';
+COMMENT ON FUNCTION decilog.erased_wordings_in(content text, since timestamp with time zone) IS 'The hashes of the erased needles that a text holds, of the tombstones that reach past a moment.';
 
 CREATE TABLE decilog.failure_rows (
     request_id uuid NOT NULL,
@@ -3652,7 +3598,7 @@ COMMENT ON COLUMN decilog.failures.upstream IS 'The upstream''s name in the conf
 
 COMMENT ON COLUMN decilog.failures.reason IS 'status, timeout, connect, reset, or in_body for an error inside a 200.';
 
-COMMENT ON COLUMN decilog.failures.code IS 'The status that the app got, or the code of an error inside a 200 if it had one.';
+COMMENT ON COLUMN decilog.failures.code IS 'The status that the app got, or the one that an error inside a 200 names.';
 
 COMMENT ON COLUMN decilog.failures.model_requested IS 'The model the call asked for.';
 
@@ -3853,7 +3799,8 @@ declare
   series_ids bigint[];
 begin
   if not (
-    holds_rows_before(monday)
+    exists (select from partitions where until <= monday)
+    or exists (select from request_hours where ts < monday)
     or exists (select from failure_rows where ts < monday)
     or exists (select from error_counts where ts < monday)
     or exists (select from set_aside where least(ts_of(request_id), set_aside_at) < monday)
@@ -3990,7 +3937,7 @@ CREATE FUNCTION decilog.facts_of_spooled(calls decilog.spooled_call[]) RETURNS S
      unnest.shadow_of,
      unnest.tags,
      unnest.tags_erased
-    FROM unnest(facts_of_spooled.calls) unnest(request_id, project, upstream, format, kind, unread, shadow_of, model_requested, model_served, model_alias, key_name, question_count, input_tokens, cached_tokens, cache_write_tokens, cache_write_1h_tokens, output_tokens, billed_decisions, service_tier, extra_usage, reported_cost_usd, cost_usd, cost_source, latency_ms, delivered, tags, tags_erased, external_ref, upstream_request_id, state_hash, failure_reason, failure_code, retry_after_s, actions, audits, decisions);
+    FROM unnest(facts_of_spooled.calls) unnest(request_id, project, upstream, format, kind, unread, shadow_of, model_requested, model_served, model_alias, key_name, question_count, input_tokens, cached_tokens, cache_write_tokens, cache_write_1h_tokens, output_tokens, billed_decisions, service_tier, extra_usage, reported_cost_usd, cost_usd, cost_source, latency_ms, delivered, tags, tags_erased, external_ref, upstream_request_id, state_hash, failure_reason, failure_code, retry_after_s, actions, audits, decisions, questions);
 END;
 
 COMMENT ON FUNCTION decilog.facts_of_spooled(calls decilog.spooled_call[]) IS 'What the summaries count of calls that are being stored.';
@@ -4039,82 +3986,69 @@ CREATE FUNCTION decilog.few_calls_with(with_tags jsonb, reference text, until ti
     SET enable_seqscan TO 'off'
     AS $$
 declare
-  ids uuid[] := array(
+  most constant integer := 5000;
+  ids uuid[];
+begin
+  -- For a lone tag the summary can tell, while its index would list every call before it gave the first.
+  if reference is null and most < (
+    select sum(calls) from tag_days, jsonb_each_text(with_tags)
+    where (tag_key, tag_value) = (key, value) and ts < until and with_tags - key = '{}'
+  ) then return null; end if;
+  ids := array(
     select request_id from request_rows
     -- Hidden from the index on ts, so that the filter's own index is used.
     where (ts < until) is true and (with_tags is null or tags @> with_tags) and (reference is null or external_ref = reference)
-    limit 5001
+    limit most + 1
   );
-begin
-  return case when cardinality(ids) <= 5000 then ids end;
+  return case when cardinality(ids) <= most then ids end;
 end $$;
 
 COMMENT ON FUNCTION decilog.few_calls_with(with_tags jsonb, reference text, until timestamp with time zone) IS 'The ids of the calls with these tags and this reference, or null if there are many.';
 
-CREATE FUNCTION decilog.few_series_with(since timestamp with time zone, until timestamp with time zone, of_series int8multirange, low double precision, high double precision) RETURNS bigint[]
+CREATE FUNCTION decilog.few_hours_with(since timestamp with time zone, until timestamp with time zone, of_series int8multirange, low double precision, high double precision, OUT are_few boolean, OUT series_ids bigint[], OUT hours timestamp with time zone[]) RETURNS record
     LANGUAGE plpgsql STABLE
     SET search_path TO 'decilog'
     SET jit TO 'off'
     SET plan_cache_mode TO 'force_custom_plan'
     AS $$
 begin
-  return (
-    select case when 10 * coalesce(sum(decisions) filter (where wanted), 0) < sum(decisions)
-      then coalesce(array_agg(distinct series_id) filter (where wanted), '{}') end
-    from decision_hours h,
-      lateral (select coalesce(series_id <@ of_series, true) and (low is null or may_hold(h, low, high)) as wanted) w
-    where ts >= hour_of(since) and ts < until
-  );
+  select 20 * coalesce(sum(decisions) filter (where wanted), 0) < sum(decisions),
+    array_agg(series_id) filter (where wanted), array_agg(ts) filter (where wanted)
+  into are_few, series_ids, hours
+  from decision_hours h,
+    lateral (select coalesce(series_id <@ of_series, true) and (low is null or may_hold(h, low, high)) as wanted offset 0) w
+  where ts >= hour_of(since) and ts < until;
 end $$;
 
-COMMENT ON FUNCTION decilog.few_series_with(since timestamp with time zone, until timestamp with time zone, of_series int8multirange, low double precision, high double precision) IS 'Those of these series that may have a probability in this range in a period, or null if they hold many of its decisions.';
+COMMENT ON FUNCTION decilog.few_hours_with(since timestamp with time zone, until timestamp with time zone, of_series int8multirange, low double precision, high double precision, OUT are_few boolean, OUT series_ids bigint[], OUT hours timestamp with time zone[]) IS 'The hours of these series that may have a probability in this range, and whether they hold few of a period''s decisions.';
 
-CREATE FUNCTION decilog.find_decisions(INOUT incoming decilog.outcomes[], OUT candidates decilog.labellable[]) RETURNS record
-    LANGUAGE plpgsql STABLE
-    SET search_path TO 'decilog'
-    AS $$
-declare
-  lacking outcomes[];
-  further labellable[];
-begin
-  candidates := candidates_for(incoming, only_near => true);
-  incoming := with_reach(incoming, candidates);
-  -- The calls around an outcome may all have asked other questions.
-  lacking := array(select o from unnest(incoming) o where decision_id is null and (ts_of(reached[1]) <= observed_at) is not true);
-  if lacking = '{}' then return; end if;
-  further := candidates_for(lacking, only_near => false);
-  if further = '{}' then return; end if;
-  candidates := array(select distinct on (decision_id) d from unnest(candidates || further) d);
-  incoming := with_reach(incoming, candidates);
-end $$;
-
-COMMENT ON FUNCTION decilog.find_decisions(INOUT incoming decilog.outcomes[], OUT candidates decilog.labellable[]) IS 'New outcomes with their reach, and the decisions that they name or reach.';
-
-CREATE FUNCTION decilog.find_dynamic_families(changed text[]) RETURNS void
+CREATE FUNCTION decilog.find_dynamic_families() RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'decilog'
     AS $$
+declare
+  f record;
 begin
-  with candidates as materialized (
-    select project, question_name, family from question_names where is_stale and family is not null
-    union
-    select project, question_name, family from question_names where family = any (changed)
-  ), families as materialized (
-    select project, family, names, (
-      select count(*) >= 2 and sum(wordings) > 20 from (
-        select wordings from question_names n
-        where (n.family, n.project) = (f.family, f.project) and (is_dynamic or is_fleeting and wordings >= 3) limit 21
-      ) restless
-    ) as is_dynamic
-    from (select project, family, array_agg(question_name) as names from candidates group by project, family) f
-  )
-  update question_names n set in_dynamic_family = not in_dynamic_family, is_stale = true
-  from families f, unnest(f.names) name
-  where (n.question_name, n.project) = (name, f.project)
-    and in_dynamic_family <> (f.is_dynamic and (n.is_dynamic or n.is_fleeting));
+  for f in
+    select project, family, array_agg(question_name) as stale_names, has_endless_names(project, family) as is_endless,
+      exists (select from question_names n where (n.family, n.project) = (stale.family, stale.project) and in_dynamic_family) as was_dynamic,
+      (
+        select count(*) >= 2 and sum(wordings) > 20 from (
+          select wordings from question_names n
+          where (n.family, n.project) = (stale.family, stale.project) and (is_dynamic or is_fleeting and wordings >= 3) limit 21
+        ) restless
+      ) as has_dynamic_members
+    from question_names stale where is_stale and family is not null group by project, family
+  loop
+    update question_names set in_dynamic_family = not in_dynamic_family, is_stale = true
+    where project = f.project
+      and question_name = any (case when f.was_dynamic = (f.is_endless or f.has_dynamic_members) then f.stale_names
+        else array(select question_name from question_names where (family, project) = (f.family, f.project)) end)
+      and in_dynamic_family <> (f.is_endless or f.has_dynamic_members and (is_dynamic or is_fleeting));
+  end loop;
 end $$;
 
-COMMENT ON FUNCTION decilog.find_dynamic_families(changed text[]) IS 'Puts names that differ only by a number into one family if their wordings are dynamic.';
+COMMENT ON FUNCTION decilog.find_dynamic_families() IS 'Puts names that differ only by a number into one family if their wordings are dynamic.';
 
 CREATE FUNCTION decilog.find_kin() RETURNS void
     LANGUAGE plpgsql
@@ -4151,7 +4085,6 @@ COMMENT ON FUNCTION decilog.find_kin() IS 'Puts names that differ only by a numb
 
 CREATE FUNCTION decilog.follow_ids(decision_ids uuid[]) RETURNS void
     LANGUAGE plpgsql
-    SET search_path TO 'decilog'
     AS $$
 begin
   if decision_ids = '{}' then return; end if;
@@ -4162,7 +4095,6 @@ COMMENT ON FUNCTION decilog.follow_ids(decision_ids uuid[]) IS 'Labels these dec
 
 CREATE FUNCTION decilog.follow_references(pending decilog.outcomes[], only_ids uuid[]) RETURNS void
     LANGUAGE plpgsql
-    SET search_path TO 'decilog'
     AS $$
 declare
   since timestamptz := coalesce(ts_of(only_ids[1]), '-infinity');
@@ -4171,9 +4103,9 @@ declare
   earliest timestamptz;
 begin
   if pending = '{}' then return; end if;
-  candidates := labellable_decisions(array(select distinct unnest(reached) from unnest(pending)) || decisions_sought(
-    array(select distinct row(project, external_ref, question, since, null, null)::sought_question from unnest(pending)), only_ids
-  ));
+  candidates := labellable_decisions(array(select distinct unnest(reached) from unnest(pending)) || decisions_asked(calls_with_references(
+    array(select distinct row(project, external_ref, question, since, null)::sought_question from unnest(pending)), only_ids, null
+  )));
   pending := with_reach(pending, candidates);
   left_behind := save_reach(pending);
   if left_behind <> '{}' then
@@ -4209,6 +4141,43 @@ end $$;
 
 COMMENT ON FUNCTION decilog.forget_models_of(projects text[]) IS 'Removes the model changes of those of these projects that have no calls left.';
 
+CREATE FUNCTION decilog.labelled_audits(project text, question text, model text, since timestamp with time zone) RETURNS TABLE(decision_id uuid)
+    LANGUAGE sql STABLE
+    SET jit TO 'off'
+    BEGIN ATOMIC
+ WITH received AS MATERIALIZED (
+          SELECT section_labels.decision_id,
+             section_labels.ts,
+             section_labels.correct,
+             section_labels.source
+            FROM decilog.section_labels(labelled_audits.question, labelled_audits.since, NULL::timestamp with time zone, ARRAY[labelled_audits.project], labelled_audits.model) section_labels(section, project, question_name, question_id, type, model_served, wording_id, decision_id, ts, series_id, probability, answer_index, label_index, correct, brier, log_loss, source, observed_at, random)
+         ), audits AS MATERIALIZED (
+          SELECT draws.decision_id
+            FROM decilog.draws
+           WHERE (draws.is_audit AND (draws.decision_id = ANY (ARRAY( SELECT received.decision_id
+                    FROM received))))
+         ), sources AS MATERIALIZED (
+          SELECT array_agg(received.decision_id) AS ids,
+             count(*) AS labels,
+             count(*) FILTER (WHERE received.correct) AS agreed,
+             min(received.ts) AS first,
+             max(received.ts) AS last
+            FROM received
+           WHERE (received.decision_id IN ( SELECT audits.decision_id
+                    FROM audits))
+           GROUP BY received.source
+         )
+  SELECT unnest(sources.ids) AS unnest
+    FROM sources
+   WHERE (((10 * sources.agreed) > sources.labels) OR (NOT (EXISTS ( SELECT
+            FROM (decilog.draws
+              JOIN decilog.series s USING (series_id))
+           WHERE (draws.is_audit AND (draws.scope = labelled_audits.question) AND (s.project = labelled_audits.project) AND ((draws.ts >= sources.first) AND (draws.ts <= sources.last)))
+          OFFSET (10 * sources.labels)))));
+END;
+
+COMMENT ON FUNCTION decilog.labelled_audits(project text, question text, model text, since timestamp with time zone) IS 'The audits of a gate that have a label, unless it looks like a complaint.';
+
 CREATE FUNCTION decilog.setting_for(setting jsonb, wording text, answer_index integer, OUT answer text, OUT value double precision) RETURNS record
     LANGUAGE sql STABLE
     BEGIN ATOMIC
@@ -4224,7 +4193,7 @@ CREATE FUNCTION decilog.setting_for(setting jsonb, wording text, answer_index in
              ELSE NULL::jsonb
          END) jsonb_each(key, value),
      decilog.questions q
-   WHERE ((q.question_id = setting_for.wording) AND (decilog.answer_named(q.type, ARRAY[q.definition], jsonb_each.key) = setting_for.answer_index));
+   WHERE ((q.question_id = setting_for.wording) AND (decilog.answer_position(q.type, q.definition, jsonb_each.key) = setting_for.answer_index));
 END;
 
 COMMENT ON FUNCTION decilog.setting_for(setting jsonb, wording text, answer_index integer, OUT answer text, OUT value double precision) IS 'What a gate''s threshold or max_error is for one answer. Null if it does not name that answer.';
@@ -4267,38 +4236,36 @@ COMMENT ON FUNCTION decilog.watch_errors(wrong boolean[], max_error double preci
 CREATE FUNCTION decilog.gate_alarm(project text, question text, model text, threshold jsonb, max_error jsonb, question_id text DEFAULT NULL::text) RETURNS TABLE(answer text, breached boolean, labelled bigint, errors bigint, since timestamp with time zone)
     LANGUAGE sql STABLE
     SET jit TO 'off'
+    SET enable_nestloop TO 'off'
     BEGIN ATOMIC
- WITH heard AS (
-          SELECT random_labels.decision_id,
-                 CASE
-                     WHEN (jsonb_typeof(gate_alarm.max_error) = 'number'::text) THEN random_labels.floor_all
-                     ELSE random_labels.floor_own
-                 END AS floor
-            FROM decilog.random_labels(gate_alarm.question, (now() - '90 days'::interval), NULL::timestamp with time zone, ARRAY[gate_alarm.project], gate_alarm.model) random_labels(section, decision_id, place, ts, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
-           WHERE (random_labels.label_index IS NOT NULL)
-         UNION ALL
-          SELECT draws.decision_id,
-             0
-            FROM decilog.draws
-           WHERE (draws.is_audit AND (draws.decision_id = ANY (ARRAY( SELECT section_labels.decision_id
-                    FROM decilog.section_labels(gate_alarm.question, (now() - '90 days'::interval), NULL::timestamp with time zone, ARRAY[gate_alarm.project], gate_alarm.model) section_labels(section, project, question_name, question_id, type, model_served, wording_id, decision_id, ts, series_id, probability, answer_index, label_index, correct, brier, log_loss, source, observed_at, random)))))
+ WITH heard AS MATERIALIZED (
+          SELECT both_kinds.decision_id,
+             min(both_kinds.floor) AS floor
+            FROM ( SELECT random_labels.decision_id,
+                         CASE
+                             WHEN (jsonb_typeof(gate_alarm.max_error) = 'number'::text) THEN random_labels.floor_all
+                             ELSE random_labels.floor_own
+                         END AS floor
+                    FROM decilog.random_labels(gate_alarm.question, (now() - '90 days'::interval), NULL::timestamp with time zone, ARRAY[gate_alarm.project], gate_alarm.model) random_labels(section, decision_id, place, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
+                   WHERE (random_labels.label_index IS NOT NULL)
+                 UNION ALL
+                  SELECT labelled_audits.decision_id,
+                     0
+                    FROM decilog.labelled_audits(gate_alarm.project, gate_alarm.question, gate_alarm.model, (now() - '90 days'::interval)) labelled_audits(decision_id)) both_kinds
+           GROUP BY both_kinds.decision_id
+           ORDER BY both_kinds.decision_id DESC
+          LIMIT 20000
          ), latest AS MATERIALIZED (
-          SELECT h.decision_id,
+          SELECT l.decision_id,
              l.ts,
-             h.floor,
              l.probability,
              l.answer_index,
              l.correct,
              s.question_id AS wording
-            FROM ((( SELECT heard.decision_id,
-                     min(heard.floor) AS floor
-                    FROM heard
-                   GROUP BY heard.decision_id
-                   ORDER BY heard.decision_id DESC
-                  LIMIT 20000) h
-              JOIN decilog.labels l USING (decision_id))
+            FROM (decilog.labels l
               JOIN decilog.series s USING (series_id))
-           WHERE (s.question_id = COALESCE(gate_alarm.question_id, s.question_id))
+           WHERE ((l.decision_id = ANY (ARRAY( SELECT heard.decision_id
+                    FROM heard))) AND (s.question_id = COALESCE(gate_alarm.question_id, s.question_id)))
          ), settings AS MATERIALIZED (
           SELECT given.wording,
              given.answer_index,
@@ -4314,11 +4281,12 @@ CREATE FUNCTION decilog.gate_alarm(project text, question text, model text, thre
          ), runs AS (
           SELECT settings.answer,
              settings.most_errors,
-             array_agg((NOT latest.correct) ORDER BY latest.decision_id) AS wrong,
-             array_agg(latest.ts ORDER BY latest.decision_id) AS moments
-            FROM (latest
+             array_agg((NOT latest.correct) ORDER BY heard.decision_id) AS wrong,
+             array_agg(latest.ts ORDER BY heard.decision_id) AS moments
+            FROM ((heard
+              JOIN latest USING (decision_id))
               JOIN settings USING (wording, answer_index))
-           WHERE ((latest.probability >= settings.least_sure) AND (latest.floor <= decilog.audit_floor(settings.least_sure)))
+           WHERE ((latest.probability >= settings.least_sure) AND (heard.floor <= decilog.audit_floor(settings.least_sure)))
            GROUP BY settings.answer, settings.most_errors
          )
   SELECT runs.answer,
@@ -4333,6 +4301,18 @@ END;
 
 COMMENT ON FUNCTION decilog.gate_alarm(project text, question text, model text, threshold jsonb, max_error jsonb, question_id text) IS 'Whether the random labels of what a gate automates show an error above its limit: a row for each limit that has labels.';
 
+CREATE FUNCTION decilog.has_endless_names(of_project text, of_family text) RETURNS boolean
+    LANGUAGE sql STABLE
+    RETURN (SELECT (count(*) > 100) FROM (SELECT DISTINCT question_names.first_asked FROM decilog.question_names WHERE ((question_names.family = has_endless_names.of_family) AND (question_names.project = has_endless_names.of_project) AND (question_names.has_kin = false)) ORDER BY question_names.first_asked LIMIT 101) calls);
+
+COMMENT ON FUNCTION decilog.has_endless_names(of_project text, of_family text) IS 'Whether call after call brings a new name with a wording of its own, as where the number is a document''s id.';
+
+CREATE FUNCTION decilog.has_grown(low double precision, high double precision, factor double precision) RETURNS boolean
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN ((high >= (factor * low)) OR (((1)::double precision - low) >= (factor * ((1)::double precision - high))));
+
+COMMENT ON FUNCTION decilog.has_grown(low double precision, high double precision, factor double precision) IS 'Whether a share has grown by a factor, or the rest has shrunk by it.';
+
 CREATE FUNCTION decilog.has_reference(of_project text, reference text, until timestamp with time zone DEFAULT 'infinity'::timestamp with time zone) RETURNS boolean
     LANGUAGE plpgsql STABLE
     SET search_path TO 'decilog'
@@ -4346,6 +4326,24 @@ begin
 end $$;
 
 COMMENT ON FUNCTION decilog.has_reference(of_project text, reference text, until timestamp with time zone) IS 'Whether a project has a call with this reference, made by a moment.';
+
+CREATE FUNCTION decilog.has_settled(pooled_id text, since timestamp with time zone) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'decilog'
+    AS $$
+begin
+  if exists (
+    select from pools p where question_id = pooled_id and (has_endless_names(project, family)
+      or since <= (select first_asked from series where pool_id = p.pool_id order by series_id desc limit 1))
+  ) then return false; end if;
+  return not exists (
+    select from pools p join series s using (pool_id)
+    where p.question_id = pooled_id and exists (select from decision_hours where series_id = s.series_id and ts >= since)
+    group by s.question_name having count(distinct s.question_id) > 20
+  );
+end $$;
+
+COMMENT ON FUNCTION decilog.has_settled(pooled_id text, since timestamp with time zone) IS 'Whether, since a moment, a dynamic question has had no new wording, and at most 20 for each name.';
 
 CREATE FUNCTION decilog.text_hash(value text) RETURNS bytea
     LANGUAGE sql STABLE PARALLEL SAFE
@@ -4365,15 +4363,17 @@ CREATE FUNCTION decilog.hidden_label_index(definition jsonb, label jsonb) RETURN
 
 COMMENT ON FUNCTION decilog.hidden_label_index(definition jsonb, label jsonb) IS 'The option that has a label''s hash, or else the one at the position that the label gives.';
 
-CREATE FUNCTION decilog.holds_rows_before(monday timestamp with time zone) RETURNS boolean
-    LANGUAGE plpgsql STABLE
-    SET search_path TO 'decilog'
-    AS $$
-begin
-  return exists (select from partitions where until <= monday) or exists (select from request_hours where ts < monday);
-end $$;
+CREATE FUNCTION decilog.searchable(content text) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN ((content || chr(31)) || decilog.as_words(content));
 
-COMMENT ON FUNCTION decilog.holds_rows_before(monday timestamp with time zone) IS 'Whether there are calls or partitions from before the start of a week.';
+COMMENT ON FUNCTION decilog.searchable(content text) IS 'The text in which needles are looked for.';
+
+CREATE FUNCTION decilog.holds_any(content text, needles text[]) RETURNS boolean
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN (EXISTS (SELECT FROM decilog.searchable(holds_any.content) searched(searched), unnest(holds_any.needles) needle(needle) WHERE (strpos(searched.searched, needle.needle) > 0)));
+
+COMMENT ON FUNCTION decilog.holds_any(content text, needles text[]) IS 'Whether a text holds one of these needles.';
 
 CREATE FUNCTION decilog.ids_in(entries json, of_part text) RETURNS uuid[]
     LANGUAGE sql STABLE PARALLEL SAFE
@@ -4449,11 +4449,11 @@ CREATE FUNCTION decilog.is_in_family(name text, family text) RETURNS boolean
 
 COMMENT ON FUNCTION decilog.is_in_family(name text, family text) IS 'Whether a name fits a family such as item_*, in which each * stands for one whole number.';
 
-CREATE FUNCTION decilog.is_marked_rise(low double precision, high double precision, least_rise double precision) RETURNS boolean
+CREATE FUNCTION decilog.is_marked_rise(low double precision, high double precision, least_rise double precision, may_be_weekend boolean) RETURNS boolean
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
-    RETURN (((high - low) >= (0.15)::double precision) OR (((high - low) >= least_rise) AND ((high * ((1)::double precision - low)) >= (((2)::double precision * low) * ((1)::double precision - high)))) OR (((high - low) >= (least_rise / (10)::double precision)) AND ((high * ((1)::double precision - low)) >= (((5)::double precision * low) * ((1)::double precision - high)))));
+    RETURN (((high - low) >= (CASE WHEN may_be_weekend THEN 0.28 ELSE 0.15 END)::double precision) OR (((high - low) >= least_rise) AND decilog.has_grown(low, high, (CASE WHEN may_be_weekend THEN 2.5 ELSE (2)::numeric END)::double precision)) OR (((high - low) >= (least_rise / (10)::double precision)) AND decilog.has_grown(low, high, (5)::double precision)));
 
-COMMENT ON FUNCTION decilog.is_marked_rise(low double precision, high double precision, least_rise double precision) IS 'Whether the step from one share up to another is large enough to matter.';
+COMMENT ON FUNCTION decilog.is_marked_rise(low double precision, high double precision, least_rise double precision, may_be_weekend boolean) IS 'Whether the step from one share up to another is large enough to matter.';
 
 CREATE FUNCTION decilog.is_stranded(o decilog.outcomes) RETURNS boolean
     LANGUAGE plpgsql STABLE
@@ -4482,7 +4482,6 @@ COMMENT ON FUNCTION decilog.is_users_text(column_name name) IS 'Whether columns 
 
 CREATE FUNCTION decilog.present_label(o decilog.outcomes) RETURNS jsonb
     LANGUAGE plpgsql STABLE
-    SET search_path TO 'decilog'
     AS $$
 begin
   if o.decision_id is not null then
@@ -4500,14 +4499,14 @@ begin
       )
   ) then return null; end if;
   return (
-    select label from outcomes
+    select case when reached = o.reached then label end from outcomes
     where external_ref = o.external_ref and settled_at = 'infinity' and decision_id is null
       and (project || '', question) = (o.project, o.question)
     order by observed_at desc, arrival desc limit 1
   );
 end $$;
 
-COMMENT ON FUNCTION decilog.present_label(o decilog.outcomes) IS 'The latest label sent for an outcome''s target, or null if another one now stands there.';
+COMMENT ON FUNCTION decilog.present_label(o decilog.outcomes) IS 'The latest label sent for an outcome''s decisions, or null if they have none or another one stands there.';
 
 CREATE FUNCTION decilog.judge_outcomes(incoming decilog.outcomes[], candidates decilog.labellable[], repeats_since timestamp with time zone) RETURNS TABLE(outcome decilog.outcomes, verdict text, question_id text)
     LANGUAGE sql STABLE
@@ -4637,7 +4636,7 @@ end $$;
 
 COMMENT ON FUNCTION decilog.labellable_decisions(ids uuid[]) IS 'What labelling needs to know of these decisions.';
 
-CREATE FUNCTION decilog.labelled_questions(of_project text, sent jsonb) RETURNS TABLE(places integer[], matched boolean, definition jsonb)
+CREATE FUNCTION decilog.labelled_questions(of_project text, sent json) RETURNS TABLE(places integer[], matched boolean, definition jsonb)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'decilog'
     SET jit TO 'off'
@@ -4649,14 +4648,16 @@ CREATE FUNCTION decilog.labelled_questions(of_project text, sent jsonb) RETURNS 
     AS $$
 #variable_conflict use_column
 declare
-  placed record := find_decisions(outcomes_in(of_project, sent, 0));
+  incoming outcomes[] := outcomes_in(of_project, sent, 0);
+  candidates labellable[] := candidates_for(incoming);
 begin
   return query
   with own as (
     select distinct on ((outcome).arrival) (outcome).arrival, (decision).question_id
-    from claims_of(placed.incoming, placed.candidates) order by (outcome).arrival, is_borrowed, (decision).decision_id desc
+    from claims_of(with_reach(incoming, candidates), candidates)
+    order by (outcome).arrival, is_borrowed, (decision).decision_id desc
   ), unmatched as materialized (
-    select arrival, question from unnest(placed.incoming) where arrival not in (select arrival from own)
+    select arrival, question from unnest(incoming) where arrival not in (select arrival from own)
   ), newest as materialized (
     select question, (
       select wording_id from question_series(question, array[of_project]) where question is not null order by series_id desc limit 1
@@ -4672,7 +4673,7 @@ begin
   group by question_id, matched;
 end $$;
 
-COMMENT ON FUNCTION decilog.labelled_questions(of_project text, sent jsonb) IS 'For outcomes about to be sent, the wording of the decision of each, or else the newest of its question.';
+COMMENT ON FUNCTION decilog.labelled_questions(of_project text, sent json) IS 'For outcomes about to be sent, the wording of the decision of each, or else the newest of its question.';
 
 CREATE FUNCTION decilog.labels_of_pairs(pairs decilog.pair[], question text, since timestamp with time zone, until timestamp with time zone, project text, model text) RETURNS SETOF decilog.pair_label
     LANGUAGE sql STABLE
@@ -4697,7 +4698,7 @@ CREATE FUNCTION decilog.labels_of_pairs(pairs decilog.pair[], question text, sin
                    WHERE (EXISTS ( SELECT
                             FROM answered
                            WHERE (answered.candidate_id IS NOT NULL)))) models(served),
-             LATERAL decilog.random_labels(labels_of_pairs.question, labels_of_pairs.since, labels_of_pairs.until, ARRAY[labels_of_pairs.project], models.served) random_labels(section, decision_id, place, ts, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
+             LATERAL decilog.random_labels(labels_of_pairs.question, labels_of_pairs.since, labels_of_pairs.until, ARRAY[labels_of_pairs.project], models.served) random_labels(section, decision_id, place, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
            WHERE random_labels.uniform
          ), drawn AS MATERIALIZED (
           SELECT against_draws.decision_id
@@ -4843,21 +4844,9 @@ COMMENT ON FUNCTION decilog.last_chance_before(until timestamp with time zone, o
 
 CREATE FUNCTION decilog.last_id_of(request_id uuid) RETURNS uuid
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
-    RETURN (("left"((request_id)::text, 32) || 'ffff'::text))::uuid;
+    RETURN ((decilog.id_prefix(request_id) || 'ffff'::text))::uuid;
 
 COMMENT ON FUNCTION decilog.last_id_of(request_id uuid) IS 'The highest decision id that a request can have.';
-
-CREATE FUNCTION decilog.request_of(decision_id uuid) RETURNS uuid
-    LANGUAGE sql IMMUTABLE PARALLEL SAFE
-    RETURN (("left"((decision_id)::text, 32) || '0000'::text))::uuid;
-
-COMMENT ON FUNCTION decilog.request_of(decision_id uuid) IS 'The request id of a decision id.';
-
-CREATE FUNCTION decilog.last_id_under(id uuid) RETURNS uuid
-    LANGUAGE sql IMMUTABLE PARALLEL SAFE
-    RETURN CASE WHEN (id = decilog.request_of(id)) THEN decilog.last_id_of(id) ELSE id END;
-
-COMMENT ON FUNCTION decilog.last_id_under(id uuid) IS 'The last decision id that a request id or a decision id stands for.';
 
 CREATE FUNCTION decilog.lasting_pool(of_project text, name text, of_type text, alias text, served text) RETURNS uuid
     LANGUAGE plpgsql STABLE
@@ -4886,8 +4875,6 @@ CREATE FUNCTION decilog.latest_decisions(question text DEFAULT NULL::text, model
     SET search_path TO 'decilog'
     SET jit TO 'off'
     SET plan_cache_mode TO 'force_custom_plan'
-    SET work_mem TO '64MB'
-    SET random_page_cost TO '1'
     AS $$
 declare
   low float8 := case when num_nonnulls(min_probability, max_probability) > 0 then greatest(min_probability, 0) end;
@@ -4898,13 +4885,11 @@ declare
   span interval := '1 second';
   by_call boolean := nullif(with_tags, '{}') is not null or reference is not null;
   call_ids uuid[];
-  moments timestamptz[];
-  indexed_series bigint[];
   ids uuid[] := '{}';
 begin
   with_tags := nullif(with_tags, '{}');
   if num_nonnulls(question, model, projects) > 0 then
-    of_series := (select range_agg(int8range(series_id, series_id + 1)) from series_matching(projects, question, model));
+    of_series := (select range_agg(int8range(series_id, series_id + 1)) from question_series(question, projects, model));
     if of_series is null then return; end if;
   end if;
   while cardinality(ids) < max_rows loop
@@ -4913,34 +4898,15 @@ begin
     -- Once: at the start for a reference, and for tags when the first minutes have not filled the page.
     if by_call and span = (case when reference is null then '512 seconds' else '1 second' end)::interval then
       call_ids := few_calls_with(with_tags, reference, until);
-      moments := moments_of(call_ids);
     end if;
     since := case
       when call_ids is not null then (span_of(call_ids)).since
       -- A probability that days of rows have not shown is rare, and a whole partition is far faster to scan than part of one.
-      when span > '7 days' and low is not null and not by_call then partition_start(until)
+      when span > '7 days' and low is not null then partition_start(until)
       else until - span
     end;
-    indexed_series := case when span > '1 minute' and call_ids is null and (low is not null or of_series is not null)
-      then few_series_with(since, until, of_series, low, high) end;
-
     ids := ids || array(
-      with candidates as not materialized (
-        select d.decision_id, d.ts from decision_rows d
-        where (low is null or d.probability between low and high)
-          and d.ts >= since and d.ts < until and (before_id is null or d.decision_id < before_id)
-          and case when indexed_series is null then coalesce(d.series_id <@ of_series, true) else d.series_id = any (indexed_series) end
-          and (call_ids is null or d.ts = any (moments) and request_of(d.decision_id) = any (call_ids))
-      )
-      select decision_id from (
-        select decision_id, ts from candidates where not by_call or call_ids is not null
-        union all
-        select c.decision_id, c.ts from candidates c join request_rows r on r.ts = c.ts and same_call(r.request_id, c.decision_id)
-        where by_call and call_ids is null and r.ts >= since and r.ts < until
-          -- Users' text has no statistics, so the planner would take every tag for a rare one.
-          and coalesce(with_tags is null or r.tags @> with_tags, false) and (reference is null or r.external_ref = reference)
-      ) matching
-      order by ts desc, decision_id desc limit max_rows - cardinality(ids)
+      select latest_in_span(since, until, of_series, low, high, with_tags, call_ids, reference, before_id, max_rows - cardinality(ids))
     );
     exit when call_ids is not null;
     until := since;
@@ -4999,6 +4965,112 @@ END;
 
 COMMENT ON FUNCTION decilog.latest_failures(since timestamp with time zone, until timestamp with time zone, projects text[], of_upstream text, of_reason text, of_code integer, with_tags jsonb, reference text, before_id uuid, max_rows integer) IS 'The newest failures that meet every filter given. For the next page, pass the last id as before_id.';
 
+CREATE FUNCTION decilog.latest_in_span(since timestamp with time zone, until timestamp with time zone, of_series int8multirange, low double precision, high double precision, with_tags jsonb, call_ids uuid[], reference text, before_id uuid, max_rows integer) RETURNS SETOF uuid
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'decilog'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_custom_plan'
+    SET work_mem TO '64MB'
+    SET random_page_cost TO '1'
+    AS $$
+declare
+  joins_calls boolean := call_ids is null and (with_tags is not null or reference is not null);
+  moments timestamptz[] := moments_of(call_ids);
+  by_hour boolean := false;
+  series_ids bigint[];
+  hours timestamptz[];
+begin
+  if until - since > '1 minute' and call_ids is null and (low is not null or of_series is not null) then
+    select f.are_few is true, f.series_ids, f.hours into by_hour, series_ids, hours from few_hours_with(since, until, of_series, low, high) f;
+  end if;
+  return query
+  with candidates as not materialized (
+    select decision_id, ts from (
+      select d.decision_id, d.ts, d.probability from decision_rows d
+      where not by_hour and coalesce(d.series_id <@ of_series, true)
+        and (call_ids is null or d.ts = any (moments) and request_of(d.decision_id) = any (call_ids))
+      union all
+      select d.decision_id, d.ts, d.probability from unnest(series_ids, hours) h (series_id, hour)
+      join decision_rows d on d.series_id = h.series_id and d.ts >= h.hour and d.ts < h.hour + '1 hour' where by_hour
+    ) d
+    where (low is null or probability between low and high) and ts >= since and ts < until
+      and (before_id is null or decision_id < before_id)
+  )
+  select decision_id from (
+    select decision_id, ts from candidates where not joins_calls
+    union all
+    select c.decision_id, c.ts from candidates c join request_rows r on r.ts = c.ts and same_call(r.request_id, c.decision_id)
+    where joins_calls and r.ts >= since and r.ts < until
+      -- Users' text has no statistics, so the planner would take every tag for a rare one.
+      and coalesce(with_tags is null or r.tags @> with_tags, false) and (reference is null or r.external_ref = reference)
+  ) matching
+  order by ts desc, decision_id desc limit max_rows;
+end $$;
+
+COMMENT ON FUNCTION decilog.latest_in_span(since timestamp with time zone, until timestamp with time zone, of_series int8multirange, low double precision, high double precision, with_tags jsonb, call_ids uuid[], reference text, before_id uuid, max_rows integer) IS 'The ids of a period''s newest decisions that meet these filters.';
+
+CREATE FUNCTION decilog.latest_moments(series_ids bigint[], since timestamp with time zone, until timestamp with time zone) RETURNS timestamp with time zone[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'decilog'
+    SET plan_cache_mode TO 'force_custom_plan'
+    SET enable_seqscan TO 'off'
+    AS $$
+declare
+  total bigint;
+begin
+  select sum(decisions), least(until, max(ts) + interval '1 hour') into total, until from decision_hours
+  where series_id = any (series_ids) and ts > since - interval '1 hour' and ts < until;
+  -- The summaries say which hours hold enough of them.
+  since := greatest(since, (
+    select max(hour) from (
+      select ts as hour, sum(decisions) over (order by ts desc) as later from decision_hours
+      where series_id = any (series_ids) and ts <= until - interval '1 hour'
+    ) as hours where total > 25000 and later >= 8000
+  ));
+  return array(
+    select ts from decision_rows where series_id = any (series_ids) and ts >= since and ts < until
+    order by ts desc limit case when total > 25000 then 8000 end
+  );
+end $$;
+
+COMMENT ON FUNCTION decilog.latest_moments(series_ids bigint[], since timestamp with time zone, until timestamp with time zone) IS 'The times of some decisions, latest first: all up to 25,000, and beyond that the latest 8,000.';
+
+CREATE FUNCTION decilog.leave_closed_pools(changes decilog.decision_hours[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'decilog'
+    AS $$
+begin
+  update series s set is_sorted = false from unnest(changes) c
+  where s.series_id = c.series_id and s.pool_id is not null
+    -- Another writer may have closed and emptied the pool that a new series was stored in.
+    and not exists (select from pools where pool_id = s.pool_id and (c.ts >= closed_at) is not true);
+end $$;
+
+COMMENT ON FUNCTION decilog.leave_closed_pools(changes decilog.decision_hours[]) IS 'Has those series sorted afresh that are still asked after their question has settled.';
+
+CREATE FUNCTION decilog.leave_tombstones(project text, external_refs text[], tag_key text, tag_values text[], needles text[], until timestamp with time zone, kept jsonb) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'decilog'
+    AS $$
+begin
+  perform lock_records(exclusive => true);
+  with newer as (
+    insert into erasures (erased_at, before, project_hash, reference_hash, tag_hash, wording_hash, wording_bytes,
+      wording_first_byte, kept_tags)
+    select moment, least(until, moment), text_hash(project), text_hash(external_ref), tag_hash(tag_key, tag_value),
+      sha256(bytes), length(bytes), get_byte(bytes, 0), kept
+    from clock_timestamp() moment, unnest(coalesce(external_refs, '{null}')) external_ref,
+      unnest(coalesce(tag_values, '{null}')) tag_value, unnest(coalesce(needles, '{null}')) needle, convert_to(needle, 'UTF8') bytes
+    returning subject_hash, before, project_hash, reference_hash, tag_hash, wording_hash
+  )
+  delete from erasures older using newer
+  where older.subject_hash = newer.subject_hash and older.before <= newer.before and older.kept_tags = kept
+    and (older.project_hash, older.reference_hash, older.tag_hash, older.wording_hash)
+      is not distinct from (newer.project_hash, newer.reference_hash, newer.tag_hash, newer.wording_hash);
+end $$;
+
+COMMENT ON FUNCTION decilog.leave_tombstones(project text, external_refs text[], tag_key text, tag_values text[], needles text[], until timestamp with time zone, kept jsonb) IS 'Notes an erasure, once for each way to spell its conditions. A null is no condition.';
+
 CREATE FUNCTION decilog.ln_factorial(n bigint) RETURNS double precision
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN CASE WHEN (n < 50) THEN ln((factorial(n))::double precision) ELSE (((((((n)::double precision * ln((n)::double precision)) - (n)::double precision) + (ln((((2)::double precision * pi()) * (n)::double precision)) / (2)::double precision)) + ((1)::double precision / ((12.0)::double precision * (n)::double precision))) - ((1)::double precision / ((360)::double precision * ((n)::double precision ^ (3)::double precision)))) + ((1)::double precision / ((1260)::double precision * ((n)::double precision ^ (5)::double precision)))) END;
@@ -5041,28 +5113,6 @@ CREATE FUNCTION decilog.lot_of(decision_id uuid, seed bigint) RETURNS double pre
 
 COMMENT ON FUNCTION decilog.lot_of(decision_id uuid, seed bigint) IS 'Even between 0 and 1, and unrelated to the decision and to its lot under another seed.';
 
-CREATE TABLE decilog.erased_ids (
-    id uuid NOT NULL,
-    erased_at timestamp with time zone DEFAULT now() NOT NULL,
-    part text NOT NULL,
-    kept_tags text[],
-    reference_hash bytea
-);
-
-COMMENT ON TABLE decilog.erased_ids IS 'The calls and decisions that were erased, so that a late outcome, a retry or a move cannot undo it.';
-
-COMMENT ON COLUMN decilog.erased_ids.part IS 'all of a call, the item of a call (its amounts stay), or one decision.';
-
-COMMENT ON COLUMN decilog.erased_ids.kept_tags IS 'The keys of the tags that stay on an item.';
-
-COMMENT ON COLUMN decilog.erased_ids.reference_hash IS 'A hash of the project and the reference that the call had.';
-
-CREATE FUNCTION decilog.may_be_erased(request_id uuid) RETURNS boolean
-    LANGUAGE sql STABLE
-    RETURN ((decilog.ts_of(request_id) < (SELECT max(erasures.before) AS max FROM decilog.erasures)) OR (request_id <= (SELECT erased_ids.id FROM decilog.erased_ids ORDER BY erased_ids.id DESC LIMIT 1)));
-
-COMMENT ON FUNCTION decilog.may_be_erased(request_id uuid) IS 'Not true for a call that is newer than every erasure, as live traffic is.';
-
 CREATE FUNCTION decilog.may_hold(h decilog.decision_hours, low double precision, high double precision) RETURNS boolean
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     RETURN (((h).lowest <= high) AND ((h).highest >= low) AND (((h).delivered < (h).decisions) OR (((h).probabilities % decilog.one_in((decilog.probability_bin(high) + 1))) >= decilog.one_in(decilog.probability_bin(low)))));
@@ -5099,9 +5149,50 @@ CREATE FUNCTION decilog.moments_of(ids uuid[]) RETURNS timestamp with time zone[
 
 COMMENT ON FUNCTION decilog.moments_of(ids uuid[]) IS 'The milliseconds inside these ids.';
 
+CREATE TABLE decilog.pools (
+    pool_id uuid NOT NULL,
+    project text NOT NULL,
+    question_name text NOT NULL,
+    family text,
+    question_id text NOT NULL,
+    is_dynamic boolean NOT NULL,
+    type text NOT NULL,
+    model_alias text NOT NULL,
+    model_served text,
+    checked_at timestamp with time zone,
+    closed_at timestamp with time zone
+);
+ALTER TABLE ONLY decilog.pools ALTER COLUMN question_name SET STATISTICS 0;
+ALTER TABLE ONLY decilog.pools ALTER COLUMN family SET STATISTICS 0;
+
+COMMENT ON TABLE decilog.pools IS 'Series that are shown as one: the wordings of a dynamic question, or one version of a family.';
+
+COMMENT ON COLUMN decilog.pools.question_name IS 'The name, or for a family the name with * for each number that varies.';
+
+COMMENT ON COLUMN decilog.pools.family IS 'As in question_names. Null if the pool holds one name.';
+
+COMMENT ON COLUMN decilog.pools.question_id IS 'p_ and 32 hex digits. It stands where a wording''s id would.';
+
+COMMENT ON COLUMN decilog.pools.checked_at IS 'The hour of the decisions at which it was last asked whether its question has settled.';
+
+COMMENT ON COLUMN decilog.pools.closed_at IS 'When its dynamic question settled. A wording that is asked after this leaves the pool.';
+
+CREATE FUNCTION decilog.open_series(of_project text, name text) RETURNS TABLE(series_id bigint, question_id text)
+    LANGUAGE sql STABLE
+    BEGIN ATOMIC
+ SELECT s.series_id,
+     s.question_id
+    FROM decilog.series s
+   WHERE ((s.question_name = open_series.name) AND (s.project = open_series.of_project) AND ((NOT s.is_sorted) OR (( SELECT pools.closed_at
+            FROM decilog.pools
+           WHERE (pools.pool_id = s.pool_id)) IS NULL)));
+END;
+
+COMMENT ON FUNCTION decilog.open_series(of_project text, name text) IS 'The series of a name, without those that stay behind in a closed pool.';
+
 CREATE FUNCTION decilog.most_wordings_in_a_week(of_project text, name text) RETURNS bigint
     LANGUAGE sql STABLE
-    RETURN (WITH uses AS (SELECT h.ts, lead(h.ts) OVER (PARTITION BY s.question_id ORDER BY h.ts) AS next_use FROM (decilog.series s CROSS JOIN LATERAL (SELECT decision_hours.ts FROM decilog.decision_hours WHERE (decision_hours.series_id = s.series_id) OFFSET 0) h) WHERE ((s.question_name = most_wordings_in_a_week.name) AND (s.project = most_wordings_in_a_week.of_project))) SELECT max(counts.in_use) AS max FROM (SELECT sum(changes.change) OVER (ORDER BY changes.moment) AS in_use FROM uses, LATERAL (VALUES (uses.ts,1), (LEAST(uses.next_use, (uses.ts + '169:00:00'::interval)),'-1'::integer)) changes(moment, change)) counts);
+    RETURN (WITH uses AS (SELECT h.ts, lead(h.ts) OVER (PARTITION BY s.question_id ORDER BY h.ts) AS next_use FROM (decilog.open_series(most_wordings_in_a_week.of_project, most_wordings_in_a_week.name) s(series_id, question_id) CROSS JOIN LATERAL (SELECT decision_hours.ts FROM decilog.decision_hours WHERE (decision_hours.series_id = s.series_id) OFFSET 0) h)) SELECT COALESCE(max(counts.in_use), (0)::bigint) AS "coalesce" FROM (SELECT sum(changes.change) OVER (ORDER BY changes.moment) AS in_use FROM uses, LATERAL (VALUES (uses.ts,1), (LEAST(uses.next_use, (uses.ts + '169:00:00'::interval)),'-1'::integer)) changes(moment, change)) counts);
 
 COMMENT ON FUNCTION decilog.most_wordings_in_a_week(of_project text, name text) IS 'The most wordings that a name has been asked in within seven days.';
 
@@ -5130,6 +5221,62 @@ end $$;
 
 COMMENT ON FUNCTION decilog.name_families() IS 'Widens the name of each family to fit its new members.';
 
+CREATE FUNCTION decilog.names_to_recount(changes decilog.decision_hours[]) RETURNS decilog.question_names[]
+    LANGUAGE plpgsql STABLE
+    AS $$
+begin
+  if not exists (select from question_names where is_fleeting or wordings > 20 and not is_dynamic) then return '{}'; end if;
+  return array(
+    select distinct n from unnest(changes) c join series s using (series_id) join question_names n using (question_name, project)
+    where is_fleeting or wordings > 20 and not is_dynamic
+      and not exists (select from decision_hours h where h.series_id = c.series_id and h.ts < c.ts and h.ts >= c.ts - interval '7 days')
+  );
+end $$;
+
+COMMENT ON FUNCTION decilog.names_to_recount(changes decilog.decision_hours[]) IS 'The names that an old wording may change by being asked again: by recurring, or by being the 21st of its week.';
+
+CREATE FUNCTION decilog.nearest_decisions(s decilog.sought_question) RETURNS uuid[]
+    LANGUAGE plpgsql STABLE
+    SET plan_cache_mode TO 'auto'
+    SET enable_bitmapscan TO 'off'
+    AS $$
+declare
+  depth integer := 10;
+  before asking_call[];
+  after asking_call[];
+  ids uuid[];
+begin
+  -- The calls around an outcome may all have asked other questions.
+  loop
+    before := array(
+      select row(request_id, ts, project, s.question)::asking_call from (
+        select request_id, ts, project from request_rows
+        where external_ref = s.external_ref and project = s.project and delivered and ts between s.since and s.observed_at
+        order by ts desc limit depth
+      ) nearest
+    );
+    after := array(
+      select row(request_id, ts, project, s.question)::asking_call from (
+        select request_id, ts, project from request_rows
+        where external_ref = s.external_ref and project = s.project and delivered and ts > s.observed_at order by ts limit depth
+      ) nearest
+    );
+    ids := decisions_asked(before || after);
+    exit when (span_of(ids)).since <= s.observed_at
+      or cardinality(before) < depth and (ids <> '{}' or cardinality(after) < depth);
+    depth := depth * 8;
+  end loop;
+  return ids;
+end $$;
+
+COMMENT ON FUNCTION decilog.nearest_decisions(s decilog.sought_question) IS 'The decisions on a question in the calls around an outcome, among them the one that it labels.';
+
+CREATE FUNCTION decilog.needles_of(spellings text[], cases text[]) RETURNS text[]
+    LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+    RETURN ARRAY(SELECT unnest(needles_of.spellings) AS unnest UNION SELECT decilog.as_words(spelling.spelling) AS as_words FROM unnest(needles_of.cases) spelling(spelling));
+
+COMMENT ON FUNCTION decilog.needles_of(spellings text[], cases text[]) IS 'What to look for in a searchable text.';
+
 CREATE FUNCTION decilog.note_arrival(request_ids uuid[]) RETURNS void
     LANGUAGE plpgsql
     AS $$
@@ -5154,6 +5301,7 @@ begin
   )
   order by id, part
   on conflict (id) do update set
+    erased_at = greatest(known.erased_at, excluded.erased_at),
     part = least(known.part, excluded.part),
     kept_tags = array(select unnest(known.kept_tags) intersect select unnest(excluded.kept_tags)),
     reference_hash = coalesce(known.reference_hash, excluded.reference_hash);
@@ -5180,17 +5328,21 @@ end $$;
 
 COMMENT ON FUNCTION decilog.note_models(calls decilog.spooled_call[]) IS 'Keeps model_sightings up to date with these calls.';
 
-CREATE FUNCTION decilog.obey_tombstones(records json, definitions json) RETURNS json
+CREATE FUNCTION decilog.obey_tombstones(records json, definitions json, first_id uuid) RETURNS json
     LANGUAGE plpgsql
     SET search_path TO 'decilog'
     AS $$
 declare
   entries json;
 begin
+  -- Live traffic is newer than every erasure.
+  if (
+    ts_of(first_id) < (select max(before) from erasures) or first_id <= (select id from erased_ids order by id desc limit 1)
+  ) is not true then return null; end if;
   select json_agg(erased) into entries from (
     select id, part, kept_tags, project, external_ref from erased_calls_in(records)
     union all
-    select id, 'decision', null, null, null from erased_decisions_in(records, definitions) id
+    select id, 'decision', null, null, null from erased_decisions_in(records, definitions, ts_of(first_id)) id
   ) erased;
   if entries is null then return null; end if;
 
@@ -5204,11 +5356,10 @@ begin
   return records;
 end $$;
 
-COMMENT ON FUNCTION decilog.obey_tombstones(records json, definitions json) IS 'Gives a batch without what was erased while it waited, or null if nothing was, and removes the outcomes that came for that.';
+COMMENT ON FUNCTION decilog.obey_tombstones(records json, definitions json, first_id uuid) IS 'Gives a batch without what was erased while it waited, or null if nothing was, and removes the outcomes that came for that.';
 
 CREATE FUNCTION decilog.offer_labels(pending decilog.outcomes[], candidates decilog.labellable[]) RETURNS void
     LANGUAGE plpgsql
-    SET search_path TO 'decilog'
     AS $$
 begin
   if candidates = '{}' then return; end if;
@@ -5255,6 +5406,12 @@ CREATE FUNCTION decilog.only_tags(tags jsonb, keys text[]) RETURNS jsonb
 
 COMMENT ON FUNCTION decilog.only_tags(tags jsonb, keys text[]) IS 'The tags with these keys, or null if there is none.';
 
+CREATE FUNCTION decilog.shortened(value text, most integer) RETURNS text
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN CASE WHEN (length(value) > most) THEN (("left"(value, (most / 2)) || '…'::text) || "right"(value, (most / 2))) ELSE value END;
+
+COMMENT ON FUNCTION decilog.shortened(value text, most integer) IS 'The start and the end of a long text, since either may tell it from another.';
+
 CREATE FUNCTION decilog.option_changes(before jsonb, after jsonb) RETURNS SETOF text
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
     BEGIN ATOMIC
@@ -5262,7 +5419,7 @@ CREATE FUNCTION decilog.option_changes(before jsonb, after jsonb) RETURNS SETOF 
           SELECT COALESCE((was.option ->> 'hash'::text), (was.option ->> 'value'::text)) AS kept,
              was.place AS was_at,
              now.place AS now_at,
-             "left"((COALESCE(now.option, was.option) ->> 'value'::text), 60) AS value,
+             decilog.shortened((COALESCE(now.option, was.option) ->> 'value'::text), 60) AS value,
              ((was.option -> 'description'::text) <> (now.option -> 'description'::text)) AS is_described_anew
             FROM (jsonb_array_elements(option_changes.before) WITH ORDINALITY was(option, place)
               FULL JOIN jsonb_array_elements(option_changes.after) WITH ORDINALITY now(option, place) ON ((COALESCE((was.option -> 'hash'::text), (was.option -> 'value'::text)) = COALESCE((now.option -> 'hash'::text), (now.option -> 'value'::text)))))
@@ -5295,11 +5452,11 @@ END;
 
 COMMENT ON FUNCTION decilog.option_changes(before jsonb, after jsonb) IS 'In words, how two lists of options differ.';
 
-CREATE FUNCTION decilog.outcomes_in(of_project text, sent jsonb, first_arrival bigint) RETURNS decilog.outcomes[]
+CREATE FUNCTION decilog.outcomes_in(of_project text, sent json, first_arrival bigint) RETURNS decilog.outcomes[]
     LANGUAGE sql STABLE
-    RETURN ARRAY(SELECT jsonb_populate_record(NULL::decilog.outcomes, (jsonb_build_object('project', outcomes_in.of_project, 'observed_at', statement_timestamp(), 'received_at', now(), 'arrival', ((outcomes_in.first_arrival + listed.place) - 1), 'reached', '{}', 'borrowed', '{}') || jsonb_strip_nulls(listed.outcome))) AS jsonb_populate_record FROM jsonb_array_elements(outcomes_in.sent) WITH ORDINALITY listed(outcome, place));
+    RETURN ARRAY(SELECT jsonb_populate_record(NULL::decilog.outcomes, (jsonb_build_object('project', outcomes_in.of_project, 'observed_at', statement_timestamp(), 'received_at', now(), 'arrival', (outcomes_in.first_arrival + ((outcome.value ->> 'index'::text))::integer), 'reached', '{}', 'borrowed', '{}') || outcome.value)) AS jsonb_populate_record FROM jsonb_array_elements(jsonb_strip_nulls((outcomes_in.sent)::jsonb)) outcome(value));
 
-COMMENT ON FUNCTION decilog.outcomes_in(of_project text, sent jsonb, first_arrival bigint) IS 'Outcomes as they were sent, as rows. Their arrival numbers follow their order.';
+COMMENT ON FUNCTION decilog.outcomes_in(of_project text, sent json, first_arrival bigint) IS 'Outcomes as they were sent, as rows. Each has an index, which its arrival number follows.';
 
 CREATE VIEW decilog.partitions AS
  SELECT ("right"((pg_class.relname)::text, 8) COLLATE "default") AS suffix,
@@ -5368,7 +5525,7 @@ begin
       select series_id, pool_id, project, question_name, template, type, model_alias, model_served from series
       where (question_name, project) = (n.question_name, n.project) and is_sorted offset 0
     ) s
-    where n.is_stale
+    where n.is_stale and (n.is_dynamic or n.in_dynamic_family or (select closed_at from pools where pool_id = s.pool_id) is null)
   ), placed as materialized (
     select d.series_id, d.pool_id as old_pool_id, d.is_sorted, project, question_name, d.type, d.model_alias, d.model_served,
       how.family, how.is_dynamic, 'p_' || replace(version::text, '-', '') as question_id,
@@ -5385,7 +5542,7 @@ begin
     insert into pools (pool_id, project, question_name, family, question_id, is_dynamic, type, model_alias, model_served)
     select distinct on (pool_id) pool_id, project, question_name, family, question_id, is_dynamic, type, model_alias, model_served
     from placed where pool_id is not null
-    on conflict do nothing
+    on conflict (pool_id) do update set closed_at = null where pools.closed_at is not null
   )
   select array_agg(series_id) as series_ids, array_agg(pool_id) as pool_ids, array_agg(distinct old_pool_id) as old_pool_ids,
     array_agg(series_id) filter (where pool_id is distinct from old_pool_id) as moved_ids
@@ -5466,6 +5623,12 @@ end $$;
 
 COMMENT ON FUNCTION decilog.purge_outcomes(suspects json) IS 'Takes from these stored outcomes, named by project and outcome_id, what erasures have taken of them.';
 
+CREATE FUNCTION decilog.purge_labels_holding(needles text[]) RETURNS void
+    LANGUAGE sql
+    RETURN decilog.purge_outcomes((SELECT json_agg(o.*) AS json_agg FROM (SELECT outcomes.project, outcomes.outcome_id FROM decilog.outcomes WHERE (outcomes.label IN (SELECT l.label FROM (SELECT DISTINCT outcomes_1.label FROM decilog.outcomes outcomes_1 OFFSET 0) l WHERE decilog.holds_any((l.label #>> '{}'::text[]), purge_labels_holding.needles)))) o));
+
+COMMENT ON FUNCTION decilog.purge_labels_holding(needles text[]) IS 'Purges the outcomes whose label holds one of these needles.';
+
 CREATE FUNCTION decilog.question_latency(question text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text) RETURNS TABLE(project text, question_id text, model_served text, latency_sample bigint, p50_ms double precision, p95_ms double precision, p99_ms double precision, question_name text, section uuid)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'decilog'
@@ -5512,28 +5675,6 @@ begin
 end $$;
 
 COMMENT ON FUNCTION decilog.question_latency(question text, since timestamp with time zone, until timestamp with time zone, projects text[], model text) IS 'Percentiles of latency over the period''s latest 10,000 decisions of each section.';
-
-CREATE TABLE decilog.pools (
-    pool_id uuid NOT NULL,
-    project text NOT NULL,
-    question_name text NOT NULL,
-    family text,
-    question_id text NOT NULL,
-    is_dynamic boolean NOT NULL,
-    type text NOT NULL,
-    model_alias text NOT NULL,
-    model_served text
-);
-ALTER TABLE ONLY decilog.pools ALTER COLUMN question_name SET STATISTICS 0;
-ALTER TABLE ONLY decilog.pools ALTER COLUMN family SET STATISTICS 0;
-
-COMMENT ON TABLE decilog.pools IS 'Series that are shown as one: the wordings of a dynamic question, or one version of a family.';
-
-COMMENT ON COLUMN decilog.pools.question_name IS 'The name, or for a family the name with * for each number that varies.';
-
-COMMENT ON COLUMN decilog.pools.family IS 'As in question_names. Null if the pool holds one name.';
-
-COMMENT ON COLUMN decilog.pools.question_id IS 'p_ and 32 hex digits. It stands where a wording''s id would.';
 
 CREATE FUNCTION decilog.question_list(since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, projects text[] DEFAULT NULL::text[], max_rows integer DEFAULT 100) RETURNS TABLE(project text, question_name text, question text, question_id text, type text, wording text, wordings integer, dynamic boolean, members integer, models text[], decisions bigint, refusals bigint, unpriced_decisions bigint, cost_usd double precision, all_questions bigint, all_decisions bigint)
     LANGUAGE sql STABLE
@@ -5583,7 +5724,9 @@ CREATE FUNCTION decilog.question_list(since timestamp with time zone DEFAULT NUL
             FROM decilog.example_wordings(b.question_id, 1) example_wordings(question_id, definition)) AS "left",
      b.wordings,
      COALESCE(p.is_dynamic, false) AS "coalesce",
-     decilog.count_members(b.project, p.family) AS count_members,
+     ( SELECT count(*) AS count
+            FROM decilog.question_names n
+           WHERE (((n.family = p.family) AND (n.project = b.project)) AND (n.has_kin OR n.in_dynamic_family))) AS count,
      ARRAY( SELECT m.model
             FROM unnest(b.models) WITH ORDINALITY m(model, place)
            GROUP BY m.model
@@ -5778,9 +5921,41 @@ COMMENT ON FUNCTION decilog.ratio_at(errors double precision, labelled double pr
 
 CREATE FUNCTION decilog.read_batch(records json) RETURNS decilog.spooled_call[]
     LANGUAGE sql STABLE
-    RETURN ARRAY(SELECT DISTINCT ON (c.request_id) c.*::decilog.spooled_call AS c FROM json_populate_recordset(NULL::decilog.spooled_call, read_batch.records) c(request_id, project, upstream, format, kind, unread, shadow_of, model_requested, model_served, model_alias, key_name, question_count, input_tokens, cached_tokens, cache_write_tokens, cache_write_1h_tokens, output_tokens, billed_decisions, service_tier, extra_usage, reported_cost_usd, cost_usd, cost_source, latency_ms, delivered, tags, tags_erased, external_ref, upstream_request_id, state_hash, failure_reason, failure_code, retry_after_s, actions, audits, decisions) ORDER BY c.request_id);
+    RETURN ARRAY(SELECT DISTINCT ON (c.request_id) c.*::decilog.spooled_call AS c FROM json_populate_recordset(NULL::decilog.spooled_call, read_batch.records) c(request_id, project, upstream, format, kind, unread, shadow_of, model_requested, model_served, model_alias, key_name, question_count, input_tokens, cached_tokens, cache_write_tokens, cache_write_1h_tokens, output_tokens, billed_decisions, service_tier, extra_usage, reported_cost_usd, cost_usd, cost_source, latency_ms, delivered, tags, tags_erased, external_ref, upstream_request_id, state_hash, failure_reason, failure_code, retry_after_s, actions, audits, decisions, questions) ORDER BY c.request_id);
 
 COMMENT ON FUNCTION decilog.read_batch(records json) IS 'Parses spooled records, each once.';
+
+CREATE FUNCTION decilog.readable(probabilities text) RETURNS text
+    LANGUAGE sql STABLE PARALLEL SAFE
+    RETURN CASE WHEN ((probabilities ~~ '[%'::text) AND (btrim((probabilities)::bytea, '\x303132333435363738392e2c5b5d'::bytea) = '\x'::bytea)) THEN probabilities WHEN (decilog.probabilities_of(probabilities) IS NOT NULL) THEN probabilities ELSE NULL::text END;
+
+COMMENT ON FUNCTION decilog.readable(probabilities text) IS 'The same probabilities, or an error if the views could not read them.';
+
+CREATE TABLE decilog.erasures (
+    erasure_id uuid DEFAULT gen_random_uuid() NOT NULL,
+    erased_at timestamp with time zone DEFAULT now() NOT NULL,
+    before timestamp with time zone NOT NULL,
+    project_hash bytea,
+    reference_hash bytea,
+    tag_hash bytea,
+    wording_hash bytea,
+    wording_bytes integer,
+    wording_first_byte integer,
+    kept_tags jsonb DEFAULT '{}'::jsonb NOT NULL,
+    subject_hash bytea GENERATED ALWAYS AS (COALESCE(reference_hash, tag_hash, wording_hash, project_hash, '\x'::bytea)) STORED NOT NULL
+);
+
+COMMENT ON TABLE decilog.erasures IS 'Tombstones: later batches obey them, so a backlog cannot bring erased calls back.';
+
+COMMENT ON COLUMN decilog.erasures.erased_at IS 'A tombstone with no reference, tag or wording spares the calls received after this.';
+
+COMMENT ON COLUMN decilog.erasures.before IS 'It reaches only calls that arrived before this moment.';
+
+COMMENT ON COLUMN decilog.erasures.wording_hash IS 'With wording_bytes and wording_first_byte, enough to find the text inside a wording.';
+
+COMMENT ON COLUMN decilog.erasures.kept_tags IS 'The keep_tags of each configured project, by the hex hash of its name.';
+
+COMMENT ON COLUMN decilog.erasures.subject_hash IS 'Its narrowest condition, by which a call finds it.';
 
 CREATE FUNCTION decilog.received_after_erasure(call_ts timestamp with time zone, project text) RETURNS timestamp with time zone
     LANGUAGE sql STABLE
@@ -5904,6 +6079,12 @@ END;
 
 COMMENT ON FUNCTION decilog.request_latency(since timestamp with time zone, until timestamp with time zone, step interval, projects text[]) IS 'Percentiles of the calls'' latency for each step, to within 2%.';
 
+CREATE FUNCTION decilog.request_of(decision_id uuid) RETURNS uuid
+    LANGUAGE sql IMMUTABLE PARALLEL SAFE
+    RETURN ((decilog.id_prefix(decision_id) || '0000'::text))::uuid;
+
+COMMENT ON FUNCTION decilog.request_of(decision_id uuid) IS 'The request id of a decision id.';
+
 CREATE FUNCTION decilog.request_totals(since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, step interval DEFAULT NULL::interval, projects text[] DEFAULT NULL::text[]) RETURNS TABLE(ts timestamp with time zone, project text, upstream text, model_served text, key_name text, calls bigint, unpriced_calls bigint, input_tokens bigint, output_tokens bigint, cost_usd double precision, unread_calls bigint)
     LANGUAGE sql STABLE
     BEGIN ATOMIC
@@ -5945,7 +6126,19 @@ begin
     select distinct tablename from pg_stats
     where schemaname = 'decilog' and is_users_text(attname) and (most_common_vals is not null or histogram_bounds is not null)
   loop
-    execute format('analyze %I', sampled);
+    -- ANALYZE leaves the sample of an empty table as it is, so the tables that users may build on get a blank row.
+    if sampled = 'questions' and not exists (select from questions) then
+      insert into questions (question_id, type, definition) values ('', '', '{}');
+      analyze questions;
+      delete from questions where question_id = '';
+    elsif sampled = 'outcomes' and not exists (select from outcomes) then
+      insert into outcomes (project, outcome_id, external_ref, question, label, observed_at, content_hash)
+      values ('', '', '', '', 'null', now(), '');
+      analyze outcomes;
+      delete from outcomes where (project, outcome_id) = ('', '');
+    else
+      execute format('analyze %I', sampled);
+    end if;
   end loop;
 end $$;
 
@@ -5953,7 +6146,6 @@ COMMENT ON FUNCTION decilog.resample_text() IS 'Replaces the samples that migrat
 
 CREATE FUNCTION decilog.save_reach(pending decilog.outcomes[]) RETURNS uuid[]
     LANGUAGE plpgsql
-    SET search_path TO 'decilog'
     SET enable_nestloop TO 'on'
     SET enable_hashjoin TO 'off'
     AS $$
@@ -5976,7 +6168,6 @@ COMMENT ON FUNCTION decilog.save_reach(pending decilog.outcomes[]) IS 'Stores wh
 
 CREATE FUNCTION decilog.search_calls(calls decilog.asking_call[]) RETURNS uuid[]
     LANGUAGE plpgsql STABLE
-    SET search_path TO 'decilog'
     AS $$
 begin
   if calls is null then return '{}'; end if;
@@ -5987,7 +6178,7 @@ begin
     ), hits as materialized (
       select decision_id, request_id, question
       from unnest(calls) c join usual using (project, question),
-        lateral (select (left(request_id::text, 32) || lpad(to_hex(place + 1), 4, '0'))::uuid) guess (id),
+        decision_id_of(request_id, place) id,
         decisions_between(id, id, c.ts) d
       where place is not null and question = (select question_name from series where series_id = d.series_id)
     )
@@ -6005,7 +6196,7 @@ begin
   );
 end $$;
 
-COMMENT ON FUNCTION decilog.search_calls(calls decilog.asking_call[]) IS 'The decisions of these calls that answer the question beside each.';
+COMMENT ON FUNCTION decilog.search_calls(calls decilog.asking_call[]) IS 'The same as decisions_asked, by reading the calls.';
 
 CREATE FUNCTION decilog.wording_text(definition jsonb) RETURNS text
     LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -6013,11 +6204,28 @@ CREATE FUNCTION decilog.wording_text(definition jsonb) RETURNS text
 
 COMMENT ON FUNCTION decilog.wording_text(definition jsonb) IS 'All that a caller wrote in a question, as one text to search.';
 
-CREATE FUNCTION decilog.series_holding(content text) RETURNS bigint[]
+CREATE FUNCTION decilog.series_holding(needles text[]) RETURNS bigint[]
     LANGUAGE sql STABLE
-    RETURN ARRAY(SELECT series.series_id FROM decilog.series WHERE (series.question_id IN (SELECT questions.question_id FROM decilog.questions WHERE CASE WHEN (strpos((questions.definition)::text, substr("left"((to_jsonb(series_holding.content))::text, '-1'::integer), 2)) > 0) THEN (strpos(decilog.wording_text(questions.definition), series_holding.content) > 0) ELSE NULL::boolean END)));
+    BEGIN ATOMIC
+ WITH first_words AS MATERIALIZED (
+          SELECT array_agg(DISTINCT "substring"(lower(needle.needle), '[^\x01-/:-@[-`{-~]+'::text)) AS words
+            FROM unnest(series_holding.needles) needle(needle)
+         )
+  SELECT ARRAY( SELECT series.series_id
+            FROM decilog.series
+           WHERE (series.question_id IN ( SELECT questions.question_id
+                    FROM decilog.questions,
+                     first_words
+                   WHERE
+                         CASE
+                             WHEN (EXISTS ( SELECT
+                                FROM unnest(first_words.words) word(word)
+                               WHERE (strpos(lower((questions.definition)::text), COALESCE(word.word, ''::text)) > 0))) THEN decilog.holds_any(decilog.wording_text(questions.definition), series_holding.needles)
+                             ELSE NULL::boolean
+                         END))) AS "array";
+END;
 
-COMMENT ON FUNCTION decilog.series_holding(content text) IS 'The series whose wording or options hold a text.';
+COMMENT ON FUNCTION decilog.series_holding(needles text[]) IS 'The series whose wording or options hold one of these needles.';
 
 CREATE FUNCTION decilog.series_in_use(pool_ids uuid[], since timestamp with time zone, until timestamp with time zone) RETURNS bigint[]
     LANGUAGE plpgsql STABLE
@@ -6034,22 +6242,6 @@ begin
 end $$;
 
 COMMENT ON FUNCTION decilog.series_in_use(pool_ids uuid[], since timestamp with time zone, until timestamp with time zone) IS 'The series of these pools that have decisions in the hours of a period.';
-
-CREATE FUNCTION decilog.series_matching(projects text[], question text, model text) RETURNS SETOF decilog.series
-    LANGUAGE sql STABLE
-    BEGIN ATOMIC
- SELECT s.found
-    FROM (decilog.question_parts(series_matching.question, series_matching.projects, series_matching.model) p(pool_id, series_id, section, project, question_name, question_id, type, model_alias, model_served)
-      CROSS JOIN LATERAL ( SELECT found.*::decilog.series AS found
-            FROM decilog.series found
-           WHERE (found.series_id = p.series_id)
-         UNION ALL
-          SELECT found.*::decilog.series AS found
-            FROM decilog.series found
-           WHERE (found.pool_id = p.pool_id)) s);
-END;
-
-COMMENT ON FUNCTION decilog.series_matching(projects text[], question text, model text) IS 'The series of these projects, a question and a served model.';
 
 CREATE FUNCTION decilog.serving_section(question text, projects text[] DEFAULT NULL::text[], model text DEFAULT NULL::text, candidate text DEFAULT NULL::text) RETURNS TABLE(section uuid, project text, question_name text, question_id text, type text, model_served text)
     LANGUAGE plpgsql STABLE
@@ -6110,7 +6302,6 @@ COMMENT ON FUNCTION decilog.set_costs(costs json) IS 'Gives calls a new cost, an
 
 CREATE FUNCTION decilog.settle_outcomes(external_refs text[]) RETURNS void
     LANGUAGE plpgsql
-    SET search_path TO 'decilog'
     SET enable_nestloop TO 'on'
     SET enable_hashjoin TO 'off'
     AS $$
@@ -6182,21 +6373,20 @@ CREATE FUNCTION decilog.sort_series(asked_again decilog.question_names[] DEFAULT
     SET enable_mergejoin TO 'off'
     SET enable_hashjoin TO 'off'
     AS $$
-declare
-  changed_families text[];
 begin
-  insert into question_names (project, question_name, family)
-  select project, question_name, case when question_name not like '%*%' then family_pattern(question_name) end
+  if asked_again = '{}' and not exists (select from series where not is_sorted) then return; end if;
+  insert into question_names (project, question_name, family, first_asked)
+  select project, question_name, case when question_name not like '%*%' then family_pattern(question_name) end, min(first_asked)
   from series where not is_sorted and question_name <> '' group by project, question_name
   on conflict do nothing;
 
-  changed_families := count_wordings(array(
+  perform count_wordings(array(
     select n from question_names n where (question_name, project) in (select question_name, project from series where not is_sorted)
     union
     select n from unnest(asked_again) n
   ));
-  perform find_dynamic_families(changed_families);
   perform find_kin();
+  perform find_dynamic_families();
   perform pool_stale_series();
   perform name_families();
   update question_names set is_stale = false where is_stale;
@@ -6323,12 +6513,6 @@ end $$;
 
 COMMENT ON FUNCTION decilog.spooled_calls(after uuid, max_calls integer, max_questions integer) IS 'The next stored calls, as records. It is for the embedded database.';
 
-CREATE FUNCTION decilog.spooled_decision_id(request_id uuid, entry json) RETURNS uuid
-    LANGUAGE sql IMMUTABLE PARALLEL SAFE
-    RETURN (("left"((request_id)::text, 32) || lpad(to_hex((((entry ->> 0))::integer + 1)), 4, '0'::text)))::uuid;
-
-COMMENT ON FUNCTION decilog.spooled_decision_id(request_id uuid, entry json) IS 'The id of one entry of a spooled record''s decisions.';
-
 CREATE FUNCTION decilog.spooled_failure(failure jsonb) RETURNS jsonb
     LANGUAGE sql STABLE
     RETURN jsonb_strip_nulls((failure || jsonb_build_object('failure_reason', (failure -> 'reason'::text), 'failure_code', (failure -> 'code'::text), 'decisions', '[]'::jsonb, 'received_at', decilog.received_after_erasure(((failure ->> 'ts'::text))::timestamp with time zone, (failure ->> 'project'::text)))));
@@ -6347,15 +6531,14 @@ CREATE FUNCTION decilog.store_audits(calls decilog.spooled_call[]) RETURNS void
     AS $$
 begin
   with audited as materialized (
-    select (left(request_id::text, 32) || lpad(to_hex(audits[i][1]::integer + 1), 4, '0'))::uuid as decision_id,
+    select decision_id_of(request_id, audits[i][1]::integer) as decision_id,
       audits[i][2]::float8 as own_threshold, audits[i][3]::float8 as all_threshold, audits[i][4] as gate
     from unnest(calls), generate_subscripts(audits, 1) i
   )
   insert into draws (
     decision_id, ts, series_id, probability, answer_index, is_audit, scope, own_threshold, all_threshold, asked_at
   )
-  select decision_id, ts, series_id, probability, answer_index, true, coalesce(gate, question_name, question_id),
-    own_threshold, all_threshold, ts
+  select decision_id, ts, series_id, probability, answer_index, true, gate, own_threshold, all_threshold, ts
   from audited join decisions_by_id(array(select decision_id from audited)) using (decision_id)
   where delivered and not refusal
   order by decision_id
@@ -6419,7 +6602,7 @@ end $$;
 
 COMMENT ON FUNCTION decilog.store_failures(batch decilog.spooled_call[]) IS 'Stores the failed calls of a batch, but for the shadows.';
 
-CREATE FUNCTION decilog.store_outcomes(of_project text, sent jsonb, repeats_since timestamp with time zone) RETURNS TABLE(index integer, verdict text, definition jsonb)
+CREATE FUNCTION decilog.store_outcomes(of_project text, sent json, repeats_since timestamp with time zone DEFAULT NULL::timestamp with time zone) RETURNS TABLE(index integer, verdict text, definition jsonb)
     LANGUAGE plpgsql
     SET search_path TO 'decilog'
     SET jit TO 'off'
@@ -6433,18 +6616,19 @@ CREATE FUNCTION decilog.store_outcomes(of_project text, sent jsonb, repeats_sinc
 declare
   first_arrival bigint;
   incoming outcomes[];
-  placed record;
+  candidates labellable[];
   judged record;
 begin
   perform lock_records(exclusive => false), lock_labels();
   -- Under the lock, the numbers are consecutive.
-  first_arrival := (select min(nextval('outcomes_arrival_seq')) from generate_series(1, jsonb_array_length(sent)));
+  first_arrival := (select min(nextval('outcomes_arrival_seq')) from generate_series(0, (sent -> -1 ->> 'index')::integer));
   incoming := outcomes_in(of_project, sent, first_arrival);
   if exists (select from erasures) then incoming := without_erased_outcomes(incoming); end if;
-  placed := find_decisions(incoming);
+  candidates := candidates_for(incoming);
+  incoming := with_reach(incoming, candidates);
 
   with verdicts as materialized (
-    select outcome, verdict, question_id from judge_outcomes(placed.incoming, placed.candidates, repeats_since)
+    select outcome, verdict, question_id from judge_outcomes(incoming, candidates, repeats_since)
   ), inserted as (
     insert into outcomes as o (project, outcome_id, decision_id, external_ref, question, label, source, observed_at, arrival,
       content_hash, reached, borrowed)
@@ -6454,17 +6638,17 @@ begin
     returning o
   )
   select array(select o from inserted) as stored, array_agg((outcome).arrival - first_arrival) as indexes,
-    array_agg(verdict) as verdicts, array_agg(question_id) as question_ids
-  into judged from verdicts where verdict not in ('stored', 'restored');
+    array_agg(replace(verdict, 'restored', 'stored')) as verdicts, array_agg(question_id) as question_ids
+  into judged from verdicts;
 
-  perform offer_labels(judged.stored, placed.candidates);
+  perform offer_labels(judged.stored, candidates);
   perform settle_outcomes(array(select external_ref from unnest(judged.stored) where decision_id is null));
   return query
   select index::integer, verdict, (select definition from questions q where q.question_id = j.question_id and verdict = 'misfit')
   from unnest(judged.indexes, judged.verdicts, judged.question_ids) j (index, verdict, question_id);
 end $$;
 
-COMMENT ON FUNCTION decilog.store_outcomes(of_project text, sent jsonb, repeats_since timestamp with time zone) IS 'Stores outcomes in order, and lists those that it did not: each a duplicate, a clash or a misfit.';
+COMMENT ON FUNCTION decilog.store_outcomes(of_project text, sent json, repeats_since timestamp with time zone) IS 'Stores outcomes in order, and says of each that is not erased: stored, duplicate, clash or misfit.';
 
 CREATE FUNCTION decilog.store_series(wanted decilog.wanted_series[], definitions json) RETURNS TABLE(series_id bigint, project text, question_id text, question_name text, type text, model_alias text, model_served text)
     LANGUAGE plpgsql
@@ -6530,7 +6714,7 @@ COMMENT ON FUNCTION decilog.store_series(wanted decilog.wanted_series[], definit
 
 CREATE FUNCTION decilog.store_shadows(records json) RETURNS void
     LANGUAGE sql
-    RETURN decilog.import_shadow_rows((SELECT json_agg(json_build_object('decision_id', ("left"((r.shadow_of)::text, 32) || lpad(to_hex((question.place + 1)), 4, '0'::text)), 'shadow_id', r.request_id, 'failed', (question.entry IS NULL), 'candidate', COALESCE(r.model_served, r.model_requested), 'candidate_requested', r.model_requested, 'probabilities', (question.entry ->> 4), 'answer_index', (question.entry -> 5), 'probability', (question.entry -> 6))) AS json_agg FROM (json_to_recordset(store_shadows.records) r(request_id uuid, shadow_of uuid, model_served text, model_requested text, asked integer[], decisions json) CROSS JOIN LATERAL (SELECT place.place, entry.value AS entry FROM (unnest(r.asked) place(place) LEFT JOIN json_array_elements(r.decisions) entry(value) ON ((((entry.value ->> 0))::integer = place.place)))) question)));
+    RETURN decilog.import_shadow_rows((SELECT json_agg(json_build_object('decision_id', decilog.decision_id_of(r.shadow_of, question.place), 'shadow_id', r.request_id, 'failed', (question.entry IS NULL), 'candidate', COALESCE(r.model_served, r.model_requested), 'candidate_requested', r.model_requested, 'probabilities', (question.entry ->> 4), 'answer_index', (question.entry -> 5), 'probability', (question.entry -> 6))) AS json_agg FROM (json_to_recordset(store_shadows.records) r(request_id uuid, shadow_of uuid, model_served text, model_requested text, asked integer[], decisions json) CROSS JOIN LATERAL (SELECT place.place, entry.value AS entry FROM (unnest(r.asked) place(place) LEFT JOIN json_array_elements(r.decisions) entry(value) ON ((((entry.value ->> 0))::integer = place.place)))) question) WHERE (r.shadow_of IS NOT NULL)));
 
 COMMENT ON FUNCTION decilog.store_shadows(records json) IS 'Stores a row for each question that a shadow call asked, answered or not.';
 
@@ -6899,7 +7083,7 @@ CREATE FUNCTION decilog.threshold_stakes(volumes numeric) RETURNS TABLE(threshol
      COALESCE(sum(starts.stake) FILTER (WHERE (((starts.coverage * (total.total)::numeric) > (steps.above)::numeric) AND ((starts.coverage * (total.total)::numeric) <= (steps.automated)::numeric))), (0)::numeric) AS "coalesce"
     FROM steps,
      decilog.count_in_bins(threshold_stakes.volumes, 0) total(total),
-     ( VALUES (0.05,0.03), (0.2,0.77), (0.7,0.1)) starts(coverage, stake)
+     ( VALUES (0.05,0.02), (0.2,0.88), (0.7,0.1)) starts(coverage, stake)
    GROUP BY steps.threshold, steps.automated;
 END;
 
@@ -6918,7 +7102,7 @@ CREATE FUNCTION decilog.thresholds(question text, since timestamp with time zone
                      count(*) AS labels,
                      count(*) FILTER (WHERE (random_labels.answer_index <> random_labels.label_index)) AS errors,
                      (count(*) - count(random_labels.label_index)) AS gaps
-                    FROM decilog.random_labels(thresholds.question, thresholds.since, thresholds.until, thresholds.projects, thresholds.model) random_labels(section, decision_id, place, ts, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
+                    FROM decilog.random_labels(thresholds.question, thresholds.since, thresholds.until, thresholds.projects, thresholds.model) random_labels(section, decision_id, place, probability, answer_index, label_index, brier, log_loss, floor_all, floor_own, uniform)
                    GROUP BY random_labels.section, (decilog.probability_bin(random_labels.probability)), random_labels.floor_all) cells
            GROUP BY cells.section
          )
@@ -7033,7 +7217,6 @@ COMMENT ON FUNCTION decilog.watched_counts(type text, w decilog.drift_window) IS
 
 CREATE FUNCTION decilog.with_reach(pending decilog.outcomes[], candidates decilog.labellable[]) RETURNS decilog.outcomes[]
     LANGUAGE plpgsql STABLE
-    SET search_path TO 'decilog'
     AS $$
 begin
   if candidates = '{}' and not exists (select from unnest(pending) where reached <> '{}')
@@ -7081,46 +7264,6 @@ end $$;
 
 COMMENT ON FUNCTION decilog.with_reach(pending decilog.outcomes[], candidates decilog.labellable[]) IS 'The outcomes, each with the decisions that its reference leads to among the candidates.';
 
-CREATE FUNCTION decilog.with_series(calls decilog.spooled_call[], definitions json) RETURNS SETOF decilog.answered_call
-    LANGUAGE plpgsql
-    SET enable_nestloop TO 'off'
-    SET enable_mergejoin TO 'off'
-    SET enable_sort TO 'off'
-    AS $$
-begin
-  return query
-  with lists as materialized (
-    select row_number() over () as list, project, alias_of(model_alias, model_requested) as model_alias, model_served,
-      decisions[:][1:4] as questions, array_agg(request_id) as request_ids
-    from unnest(calls) where shadow_of is null and cardinality(decisions) > 0 group by 2, 3, 4, 5
-  ), asked as materialized (
-    select list, ts_of(request_ids[1]) as ts, project, model_alias, model_served, generate_subscripts(questions, 1) as entry,
-      unnest(questions[:][1:1])::integer as place, unnest(questions[:][2:2]) as question_id,
-      unnest(questions[:][3:3]) as question_name, unnest(questions[:][4:4]) as type
-    from lists
-  ), resolved as (
-    select list, array_agg(lpad(to_hex(place + 1), 4, '0') order by entry) as id_suffixes,
-      array_agg(series_id order by entry) as series_ids
-    from asked a
-    left join store_series(array(
-      select wanted_series(project, question_id, question_name, type, model_alias, model_served, min(place), min(ts))
-      from asked group by project, question_id, question_name, type, model_alias, model_served
-    ), definitions) s
-    -- Unlike plain columns, arrays are equal where both hold a null, and can still be hashed.
-    on array[s.question_id, s.question_name, s.project, s.type, s.model_alias, s.model_served]
-      = array[a.question_id, a.question_name, a.project, a.type, a.model_alias, a.model_served]
-    group by list
-  )
-  select left(request_id::text, 32), ts_of(request_id), delivered, cost_share(cost_usd, question_count), jsonb_object(actions),
-    decisions, id_suffixes, series_ids
-  from unnest(calls)
-  join (select list, unnest(request_ids) as request_id from lists) members using (request_id)
-  join resolved using (list)
-  order by request_id;
-end $$;
-
-COMMENT ON FUNCTION decilog.with_series(calls decilog.spooled_call[], definitions json) IS 'The calls that have decisions, with the series of each. New series and wordings are stored.';
-
 CREATE FUNCTION decilog.withdraw_outcome(of_project text, id text) RETURNS boolean
     LANGUAGE plpgsql
     SET search_path TO 'decilog'
@@ -7150,14 +7293,13 @@ begin
   return (
     select coalesce(json_agg(case
       when call.part = 'item' then (
-        spooled::jsonb - '{external_ref,state_hash,upstream_request_id,asked,actions,audits}'::text[] || jsonb_build_object(
+        spooled::jsonb - '{external_ref,state_hash,upstream_request_id,asked,actions,audits,questions}'::text[] || jsonb_build_object(
           'decisions', '[]'::jsonb, 'tags', only_tags(tags, call.kept_tags),
           'tags_erased', tags_erased or loses_tags(tags, call.kept_tags))
       )::json
       when thinned.ids is not null then (
-        spooled::jsonb || jsonb_build_object('decisions', array(
-          select entry from json_array_elements(spooled -> 'decisions') entry
-          where spooled_decision_id(request_id, entry) <> all (thinned.ids)
+        spooled::jsonb - 'questions' || jsonb_build_object('decisions', array(
+          select entry from entries_in(json_populate_record(null::spooled_call, spooled)) where decision_id <> all (thinned.ids)
         ))
       )::json
       else spooled end), '[]')
@@ -7189,16 +7331,13 @@ declare
   remains json;
   has record;
   new_calls spooled_call[];
-  answered answered_call[];
   decisions decision_fact[];
   request_ids uuid[];
   external_refs text[];
 begin
   perform lock_records(exclusive => false);
   batch := read_batch(records);
-  if may_be_erased((batch[1]).request_id) then
-    remains := obey_tombstones(records, definitions);
-  end if;
+  remains := obey_tombstones(records, definitions, (batch[1]).request_id);
   if remains is not null then
     records := remains;
     batch := read_batch(records);
@@ -7208,8 +7347,7 @@ begin
 
   if has.failures then perform store_failures(batch); end if;
   new_calls := store_calls(batch);
-  answered := array(select c from with_series(new_calls, definitions) c);
-  decisions := array(select d from decisions_in(answered) d);
+  decisions := decisions_in(new_calls, definitions);
   perform store_decisions(decisions);
   if has.audits then perform store_audits(new_calls); end if;
   if has.shadows then perform store_shadows(records); end if;
@@ -7340,6 +7478,22 @@ ALTER TABLE decilog.draws ALTER COLUMN place ADD GENERATED BY DEFAULT AS IDENTIT
     NO MAXVALUE
     CACHE 1
 );
+
+CREATE TABLE decilog.erased_ids (
+    id uuid NOT NULL,
+    erased_at timestamp with time zone DEFAULT now() NOT NULL,
+    part text NOT NULL,
+    kept_tags text[],
+    reference_hash bytea
+);
+
+COMMENT ON TABLE decilog.erased_ids IS 'The calls and decisions that were erased, so that a late outcome, a retry or a move cannot undo it.';
+
+COMMENT ON COLUMN decilog.erased_ids.part IS 'all of a call, the item of a call (its amounts stay), or one decision.';
+
+COMMENT ON COLUMN decilog.erased_ids.kept_tags IS 'The keys of the tags that stay on an item.';
+
+COMMENT ON COLUMN decilog.erased_ids.reference_hash IS 'A hash of the project and the reference that the call had.';
 
 CREATE TABLE decilog.migrations (
     name text NOT NULL,
@@ -7627,11 +7781,13 @@ CREATE INDEX pool_hours_ts_idx ON decilog.pool_hours USING btree (ts);
 
 CREATE INDEX pools_family_project_idx ON decilog.pools USING btree (family, project);
 
-CREATE INDEX question_names_family_project_idx ON decilog.question_names USING btree (family, project) WHERE (family IS NOT NULL);
+CREATE INDEX question_names_family_project_has_kin_first_asked_idx ON decilog.question_names USING btree (family, project, has_kin, first_asked) WHERE (family IS NOT NULL);
+
+CREATE INDEX question_names_family_project_idx ON decilog.question_names USING btree (family, project) WHERE in_dynamic_family;
 
 CREATE INDEX question_names_family_project_idx1 ON decilog.question_names USING btree (family, project) WHERE (is_dynamic OR (is_fleeting AND (wordings >= 3)));
 
-CREATE INDEX question_names_question_name_idx ON decilog.question_names USING btree (question_name) WHERE is_fleeting;
+CREATE INDEX question_names_question_name_idx ON decilog.question_names USING btree (question_name) WHERE (is_fleeting OR ((wordings > 20) AND (NOT is_dynamic)));
 
 CREATE INDEX question_names_question_name_idx1 ON decilog.question_names USING btree (question_name) WHERE is_stale;
 
