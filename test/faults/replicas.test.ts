@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { startMock } from "../../src/mock/server.js";
 import { freePort } from "../support/cluster.js";
 import { startDecilog, tempFolder } from "../support/decilog.js";
+import { clearOfMidnight } from "../support/midnight.js";
 import { createDatabase, hasPostgres } from "../support/postgres.js";
-import { clearOfWeeksEnd } from "../support/week.js";
 import { hasFrontEnds, startNginx, startPgBouncer } from "./front-ends.js";
 import { compare, NOTHING_LOST } from "./rig.js";
 import { decide, startTraffic, until } from "./traffic.js";
@@ -38,7 +38,7 @@ test.skipIf(!hasPostgres || !hasFrontEnds)(
       return replica;
     };
 
-    await clearOfWeeksEnd();
+    await clearOfMidnight();
     const [steady, killed] = await Promise.all(places.map(start));
     await until(() => [steady, killed].every((replica) => replica.output().includes("upkeep")), "each to try upkeep");
     expect((steady.output() + killed.output()).match(/did the upkeep/g)).toHaveLength(1);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { NO_DATABASE, runCli, startDecilog } from "../support/decilog.js";
+import { clearOfMidnight } from "../support/midnight.js";
 import { hasPostgres, openTestDatabase, query } from "../support/postgres.js";
 import { bodyOf, call, spooled, startScriptedUpstream } from "../support/wire.js";
 
@@ -295,6 +296,7 @@ describe.runIf(hasPostgres)("on Postgres", () => {
   });
 
   test("one budget holds for two replicas, and for the next to start", async () => {
+    await clearOfMidnight();
     const second = await startProxy(PROJECTS, database.url);
     await proxy.sendInTurn("budgeted", 2);
     await second.sendInTurn("budgeted", 4);
@@ -307,6 +309,7 @@ describe.runIf(hasPostgres)("on Postgres", () => {
   });
 
   test("a paid candidate whose reply has no cost is not asked again", async () => {
+    await clearOfMidnight();
     await Promise.all(Array.from({ length: 10 }, () => proxy.send("unpriced")));
     await expect.poll(() => proxy.count("shadows", { project: "unpriced" })).toBe(1);
     await expect.poll(() => proxy.count("shadows_skipped", { project: "unpriced", reason: "budget_unknown" })).toBe(9);

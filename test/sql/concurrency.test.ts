@@ -3,8 +3,8 @@ import { reprice } from "../../src/analysis/cost/reprice.js";
 import { storeOutcomes } from "../../src/analysis/outcomes/store-outcomes.js";
 import { erase } from "../../src/store/erasure/erase.js";
 import { runUpkeep } from "../../src/store/upkeep/chores.js";
+import { clearOfMidnight } from "../support/midnight.js";
 import { hasPostgres } from "../support/postgres.js";
-import { clearOfWeeksEnd } from "../support/week.js";
 import { call, DAY, FRAUD, noul, traffic, write } from "./calls.js";
 import { expectSummariesRight, useDatabase } from "./databases.js";
 import { sum } from "./reference.js";
@@ -73,7 +73,7 @@ describe.skipIf(!hasPostgres)("at the same time", () => {
   });
 
   test("of three replicas, one does the upkeep", async () => {
-    await clearOfWeeksEnd();
+    await clearOfMidnight();
     await write(db, call([[FRAUD, [1]]], { at: Date.now() - 50 * DAY }));
     await runUpkeep(db, {});
     const worked = await Promise.all([1, 2, 3].map(() => runUpkeep(db, { retentionDays: 30 })));

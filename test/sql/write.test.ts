@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { readModelChanges } from "../../src/analysis/model-changes/latest.js";
 import { writeBatch } from "../../src/store/ingest/write-batch.js";
 import { runUpkeep } from "../../src/store/upkeep/chores.js";
-import { clearOfWeeksEnd } from "../support/week.js";
+import { clearOfMidnight } from "../support/midnight.js";
 import { batchOf, call, choice, DAY, FRAUD, HOUR, noul, TEAM, traffic, URGENCY, write } from "./calls.js";
 import { expectSummariesRight, onBothDatabases } from "./databases.js";
 
@@ -154,7 +154,7 @@ onBothDatabases((db) => {
   });
 
   test("upkeep does what is due, once", async () => {
-    await clearOfWeeksEnd();
+    await clearOfMidnight();
     await write(db, traffic(4, 1000));
     expect([await runUpkeep(db, {}), await runUpkeep(db, {})]).toEqual([true, false]);
     expect(await db.column("select ensure_week(now() + interval '7 days')")).toEqual([false]);
@@ -175,7 +175,7 @@ onBothDatabases((db) => {
     await db.run("analyze request_rows");
     const plan = await db.run("explain select from requests where external_ref = 'item-4-7' and ts > '2025-01-01'");
     const estimates = plan.flatMap(
-      (row) => /Scan .* on request_rows.* rows=(\d+)/.exec(Object.values(row)[0])?.[1] ?? [],
+      (row) => /Scan .*on request_rows.* rows=(\d+)/.exec(Object.values(row)[0])?.[1] ?? [],
     );
     expect(new Set(estimates)).toEqual(new Set(["1"]));
   });
