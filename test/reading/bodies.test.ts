@@ -104,6 +104,7 @@ describe("a request", () => {
   test("that fits between the two ends of a recent one reads as it would alone", async () => {
     await read(REQUEST_JOB, ASK);
     const states = [
+      "",
       "12",
       " null",
       '{"b":[1],"a":2} ',
@@ -116,6 +117,27 @@ describe("a request", () => {
     for (const body of states.map((state) => ASK.replace('"The parcel is late."', state))) {
       expect(await read(REQUEST_JOB, body)).toEqual(await readWhole(REQUEST_JOB, Buffer.from(body)));
     }
+  });
+
+  test("that differs from a recent one in its other members reads as it would alone, and shares its questions", async () => {
+    const { questions } = JSON.parse(ASK);
+    const members = [
+      { user: "customer-1", metadata: { trace: 1 } },
+      { user: "customer-22", metadata: { trace: 22 } },
+      { user: "customer-1", model: "other" },
+      { user: "customer-1", images: ["aGk="] },
+      { user: "customer-1", images: [] },
+      { user: "customer-1", questions: { ...questions, late: { type: "noul" } } },
+    ];
+    const job = { ...REQUEST_JOB, path: "/of/its/own" };
+    const summaries = [];
+    for (let turn = 0; turn < 40 * members.length; turn++) {
+      const member = members[Math.floor(turn / 40)];
+      const body = JSON.stringify({ state: `state ${turn}`, questions, ...member, id: `call-${turn}` }, null, 2);
+      summaries.push(await read(job, body));
+      expect(summaries.at(-1)).toEqual(await readWhole(job, Buffer.from(body)));
+    }
+    expect(summaries[40].questions).toBe(summaries[39].questions);
   });
 
   test("has one hash for one state, wherever its dialect puts it", async () => {

@@ -36,7 +36,7 @@ export class BodyReader {
     this.forCalls = {
       pool,
       budget,
-      recent: new RecentRequests(),
+      recent: { bodies: new RecentRequests(), outlines: new RecentRequests() },
       crowding: {
         heldBytes: () => pool.heldBytes + budget.usedBytes,
         fromBytes: copyMaxBytes * CROWDED_SHARE,

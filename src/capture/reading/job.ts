@@ -51,7 +51,7 @@ export type JobResult<J extends Job = Job> = Summaries[J["kind"]] | Unrecorded;
 
 /** What the readings on one thread share. */
 export interface Tools extends ReadingMemory {
-  recent?: RecentRequests;
+  recent?: { bodies: RecentRequests; outlines: RecentRequests };
   crowding?: Crowding;
   /** Absent on a thread that keeps no call waiting, which does everything itself. */
   thread?: {

@@ -3,7 +3,7 @@ import type { RequestJob } from "./job.js";
 
 const MAX_FRAMES = 32;
 
-/** A request's bytes on either side of its state, and what they came to. */
+/** A request's bytes on either side of its state, or its whole outline, and what they came to. */
 interface Frame {
   job: RequestJob;
   before: Buffer;
@@ -44,7 +44,7 @@ export class RecentRequests {
 
 function fits({ job, before, after }: Frame, otherJob: RequestJob, body: Buffer): boolean {
   const end = body.length - after.length;
-  if (end <= before.length || !isAlike(job, otherJob)) return false;
+  if (end < before.length || !isAlike(job, otherJob)) return false;
   return after.compare(body, end) === 0 && before.compare(body, 0, before.length) === 0;
 }
 

@@ -45,7 +45,7 @@ export class RequestContent implements Content<RequestJob> {
     return after(this.read(outline), (result) => {
       const span = isComparable && outline.spanOfOnlyState();
       if (span && "questions" in result && result.questions && result.stateHash) {
-        tools.recent?.offer(job, rest, span, result);
+        tools.recent?.bodies.offer(job, rest, span, result);
       }
       return result;
     });
@@ -58,7 +58,7 @@ export class RequestContent implements Content<RequestJob> {
   /** The summary of a small request that differs from a recent one only in its state. */
   private recall(body: Buffer): RequestSummary | undefined {
     const { job, tools } = this;
-    const frame = tools.recent?.find(job, body);
+    const frame = tools.recent?.bodies.find(job, body);
     if (!frame || !job.stateKey) return undefined;
     const stateHash = hashBetween(
       body,
@@ -93,14 +93,21 @@ export class RequestContent implements Content<RequestJob> {
 
   private summarise(bytes: Buffer): Eventually<Result> {
     const { job } = this;
-    const { thread } = this.tools;
+    const { thread, recent } = this.tools;
     if (thread && bytes.length > thread.aboveBytes) {
       return thread.read({ ...job, contentType: undefined, contentEncoding: undefined, stateKey: undefined }, bytes);
     }
+    const known = recent?.outlines.find(job, bytes);
+    if (known) return known.summary;
     const document = parseDocument(bytes);
     if (!document) return INVALID;
     const { format, path, headerModel, hidesWording } = job;
-    return summariseRequest({ format, path, headerModel, hidesWording, document, hashState: pathOfState });
+    const summary = summariseRequest({ format, path, headerModel, hidesWording, document, hashState: pathOfState });
+    // Image bytes are not to linger in memory.
+    if (summary.questions && !this.outline?.holdsDataUrl) {
+      recent?.outlines.offer(job, bytes, [bytes.length, bytes.length], summary);
+    }
+    return summary;
   }
 
   /** What is left of the hashing is done a step to a turn of the event loop, while the upstream thinks. */

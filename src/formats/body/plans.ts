@@ -1,6 +1,6 @@
 /**
  * What to do with each member of a body: keep it if it has at most so many bytes, hash it as the state, or go into it
- * by another plan. A dialect that puts something it needs in a new member that can be large adds that member here.
+ * by another plan. A dialect that reads a new member of a request, or a large one of a reply, adds it here.
  */
 export type Role = number | "state" | Plan;
 
@@ -24,9 +24,12 @@ const ASKING = {
   input: "state",
   context: "state",
   stateParts: "state",
+  // Room for an empty one, however it is spaced.
+  images: 64,
+  assets: 64,
 } as const;
-/** Of a request's other members, no more is ever read than a word or whether they are empty. */
-const SETTING_BYTES = 64;
+/** Of any other member it matters only whether it is null. So a user's id leaves the outline as it was. */
+const SETTING_BYTES = "null".length;
 
 /** For an `input` that holds the whole request, as Cloudflare's does. */
 export const WRAPPED_REQUEST = plan(ASKING, SETTING_BYTES);
