@@ -57,7 +57,6 @@ export function analyses(days: number): TimedQueries {
     error_totals: read("error_totals", { ...whole, step: "1 day" }),
     failure_tags: read("failure_tags", whole),
     question_list: read("question_list", whole),
-    compare: (database) => readComparisons(database, { question: "question-2" }),
     "sample of 100": (database) => drawSample(database, resolveConfig({}), { question: "question-3", size: 100 }),
     "question_totals, all questions": read("question_totals", whole),
     "question_totals by the day": read("question_totals", { ...whole, step: "1 day" }),
@@ -105,6 +104,7 @@ export function commands(days: number): TimedQueries {
   };
   const since = new Date(Date.now() - days * DAY);
   return {
+    compare: (database) => readComparisons(database, { question: "question-2" }),
     "cost by model": read("spend_by", { since, splits: ["model"] }),
     "cost by day and tag": read("spend_by", { since, splits: ["day", "tag:env"], time_zone: "Europe/Berlin" }),
     "export, one day": exported({ from: new Date(Date.now() - DAY).toISOString() }),
