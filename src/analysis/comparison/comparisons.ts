@@ -10,11 +10,15 @@ export interface Comparison extends ComparisonRow {
 }
 
 /** The most recent first. */
-export async function readComparisons(database: Database, scope: ComparisonScope): Promise<Comparison[]> {
+export async function readComparisons(
+  database: Database,
+  scope: ComparisonScope,
+  timeoutMs?: number,
+): Promise<Comparison[]> {
   const { margin = DEFAULTS.margin, max_error = DEFAULTS.max_error } = scope;
   const rows = await database.transaction((tx) => statistic(tx, "compare", { ...scope, margin, max_error }), {
     readOnly: true,
-    timeoutMs: scope.latest_only ? undefined : 0,
+    timeoutMs,
   });
   return rows.map((row) => ({ ...row, margin, max_error }));
 }

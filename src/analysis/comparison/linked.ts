@@ -13,7 +13,8 @@ export async function readLinkedComparisons(
   scope: ComparisonScope,
 ): Promise<Comparison[]> {
   const { question, projects } = scope;
-  const comparisons = await readComparisons(database, scope);
+  // A command may take as long as its search of equal states needs.
+  const comparisons = await readComparisons(database, scope, 0);
   if (comparisons.length === 0) {
     await database.transaction(async (tx) => {
       const [asked] = await statistic(tx, "latest_decisions", { question, projects, max_rows: 1 });
