@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "../store/connection/database.js";
+import { textArray } from "../store/connection/text-array.js";
 import type { ComparisonStatistics } from "./comparison/statistics.js";
 import type { CostStatistics } from "./cost/statistics.js";
 import type { DecisionStatistics } from "./decisions/statistics.js";
@@ -40,6 +41,6 @@ export async function statistic<Name extends keyof Statistics>(
 
 function parameter(value: unknown): unknown {
   if (value instanceof Date) return value.toISOString();
-  if (Array.isArray(value)) return sql`array(select json_array_elements_text(${JSON.stringify(value)}::json))`;
+  if (Array.isArray(value)) return textArray(value);
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }

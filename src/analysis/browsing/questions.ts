@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
 import type { Database } from "../../store/connection/database.js";
+import { textArray } from "../../store/connection/text-array.js";
 import type { StatisticRow } from "../statistics.js";
-import { ofProjects, type Projects, projectList, select } from "./select.js";
+import { ofProjects, type Projects, select } from "./select.js";
 
 const MAX_SUGGESTIONS = 200;
 const MAX_VERSIONS = 500;
@@ -14,7 +15,7 @@ export function readVersions(database: Database, projects: Projects, question: s
     database,
     sql`select project, question_name, question_id, type, example_id, dynamic, wordings, members, first_seen, last_seen,
         decisions, left(changes, 1000) as changes
-      from question_wordings(${question}, ${projectList(projects)}) with ordinality
+      from question_wordings(${question}, ${textArray(projects)}) with ordinality
       order by ordinality desc limit ${MAX_VERSIONS}`,
   );
 }

@@ -28,10 +28,6 @@ export async function select<Row>(database: Database, query: SQL): Promise<Row[]
   return rows.map(({ json }) => JSON.parse(json));
 }
 
-export function projectList(projects: Projects): SQL {
-  return projects ? sql`array(select json_array_elements_text(${JSON.stringify(projects)}::json))` : sql`null`;
-}
-
 export function ofProjects(projects: Projects): SQL {
   return projects ? sql`project in ${projects}` : sql`true`;
 }

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Database } from "../../store/connection/database.js";
-import { ofProjects, type Projects, projectList, select } from "./select.js";
+import { textArray } from "../../store/connection/text-array.js";
+import { ofProjects, type Projects, select } from "./select.js";
 
 const BURST = { leastFailures: 10, leastShare: 0.005, timesUsual: 10, alwaysShare: 0.05 };
 const MAX_BURSTS = 100;
@@ -25,7 +26,7 @@ export function errorBursts(database: Database, projects: Projects, since: Date)
         from (
           -- A call with an error in its body is among the answered ones too.
           select ts, project, upstream, calls as failed, calls * (reason <> 'in_body')::integer as calls
-          from error_totals(since => ${from}, step => '1 hour', projects => ${projectList(projects)})
+          from error_totals(since => ${from}, step => '1 hour', projects => ${textArray(projects)})
           union all
           select ts, project, upstream, 0, calls from request_hours where ts >= ${from} and ${ofProjects(projects)}
         ) counts

@@ -2,10 +2,11 @@ import { hash } from "node:crypto";
 import { and, sql } from "drizzle-orm";
 import { spellingsOf } from "../../record/names.js";
 import type { Database, Transaction } from "../connection/database.js";
+import { textArray } from "../connection/text-array.js";
 import { failureRows, requestRows, settings } from "../schema/tables.js";
 import { waitForWorkersToCommit } from "../schema/worker-commits.js";
 import { purgeSetAside } from "../set-aside/purge.js";
-import { type ErasureFilter, matches, needlesOf, partErasedBy, textArray, valuesOf } from "./filter.js";
+import { type ErasureFilter, matches, needlesOf, partErasedBy, valuesOf } from "./filter.js";
 import { type Counts, countMatches, findMatches } from "./find.js";
 import type { KeptTags } from "./kept-tags.js";
 

@@ -1,6 +1,7 @@
 import { and, type Column, eq, inArray, or, type SQL, sql } from "drizzle-orm";
 import { spellingsOf } from "../../record/names.js";
 import { formDecoded } from "../../record/tags.js";
+import { textArray } from "../connection/text-array.js";
 
 export interface Tag {
   key: string;
@@ -47,8 +48,4 @@ export function needlesOf({ containing: text }: ErasureFilter): SQL {
   const capitalised = text.toLowerCase().replace(/(?<![\p{L}\p{M}])\p{L}/gu, (letter) => letter.toUpperCase());
   const cases = [text, text.toLowerCase(), text.toUpperCase(), capitalised];
   return sql`needles_of(${textArray(spellingsOf(text))}, ${textArray(cases.flatMap(spellingsOf))})`;
-}
-
-export function textArray(texts: string[] | undefined): SQL {
-  return texts ? sql`array(select json_array_elements_text(${JSON.stringify(texts)}::json))` : sql`null::text[]`;
 }
