@@ -2,6 +2,7 @@ import type { Config, Upstream } from "../config/types.js";
 import { Gatekeeper } from "../gate/gatekeeper.js";
 import { Instruments } from "../metrics/instruments.js";
 import { buildRecord, type CallFacts } from "../record/call-record.js";
+import { definitionJson } from "../record/definition.js";
 import { decisionId, mintRequestId } from "../record/ids.js";
 import { matchAnswers } from "../record/match-answers.js";
 import type { ReplySummary } from "../record/reply-summary.js";
@@ -59,9 +60,7 @@ export class History {
       this.gatekeeper.amend({ project, record, request }, Number.POSITIVE_INFINITY);
     }
     this.records.push(JSON.stringify(record));
-    for (const { questionId, json } of reply.definitions) {
-      this.definitions.add(`{"question_id":"${questionId}","definition":${json}}`);
-    }
+    for (const question of reply.definitions) this.definitions.add(definitionJson(question));
     if (call.answers.has(CANDIDATE.question)) this.addShadow(call, at, record);
     if (at + LABEL_DELAY_MS < this.now) this.addLabels(call, at, record);
   }

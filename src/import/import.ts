@@ -4,6 +4,7 @@ import { DEFAULT_MAX_BODY_BYTES } from "../config/resolve.js";
 import type { Config, Project } from "../config/types.js";
 import { UserError } from "../errors.js";
 import { REJECTIONS } from "../formats/format.js";
+import { definitionJson, type IdentifiedQuestion } from "../record/definition.js";
 import { exchangeRecord } from "../record/exchange-record.js";
 import { millisecondOf } from "../record/ids.js";
 import { stateKeyFor } from "../record/state-hash.js";
@@ -41,7 +42,7 @@ export interface Progress {
 
 interface Batch {
   calls: { record: CallRecord; isUndated: boolean; isExpired: boolean }[];
-  definitions: Map<string, string>;
+  definitions: Map<string, IdentifiedQuestion>;
   messages: Progress["messages"];
   lines: number;
   bytes: number;
@@ -79,7 +80,7 @@ export async function* importExchanges(
     if (!secret) record.state_hash = undefined;
     const isExpired = millisecondOf(record.request_id) < keptSince;
     batch.calls.push({ record, isUndated: !exchange.requestId && exchange.ts === undefined, isExpired });
-    for (const { questionId, json } of exchange.reply.definitions) batch.definitions.set(questionId, json);
+    for (const question of exchange.reply.definitions) batch.definitions.set(question.questionId, question);
     const lacks = [...new Set(exchange.reply.rejections)].map((reason) => `a question: ${REJECTIONS[reason]}`);
     for (const lack of [...lacks, ...dropped.map(({ kind, cause }) => `a bad ${kind}: ${cause}`)]) {
       batch.messages.push({ line, message: `kept without ${lack}` });
@@ -117,7 +118,7 @@ async function store(database: Database, { calls, definitions, messages, lines }
   );
   await writeBatch(database, {
     records: fresh.map(({ record }) => JSON.stringify(record)),
-    definitions: [...definitions].map(([id, json]) => `{"question_id":"${id}","definition":${json}}`),
+    definitions: [...definitions.values()].map(definitionJson),
   });
   return {
     stored: fresh.length,

@@ -35,6 +35,11 @@ export function identify(definition: Definition): IdentifiedQuestion | undefined
   }
 }
 
+/** As the spool holds it and `write_batch` takes it. */
+export function definitionJson({ questionId, json }: IdentifiedQuestion): string {
+  return `{"question_id":"${questionId}","definition":${json}}`;
+}
+
 function remember(wording: string, definition: Definition, question: IdentifiedQuestion): void {
   const { json } = question;
   // Image bytes are not to linger in memory.

@@ -1,5 +1,6 @@
 import { DATA_URL } from "../formats/body/data-url.js";
 import { isObject, type Json } from "../formats/json.js";
+import { withoutQuery } from "../formats/recognise.js";
 
 const IMAGE_REFERENCE = /<image:[0-9a-fA-F]{32}>/g;
 const URL_WITH_QUERY = /\bhttps?:\/\/[^\s"'<>?]+(?:\?[^\s"'<>()]*[^\s"'<>().,;:!?])?/gi;
@@ -18,7 +19,7 @@ export function withoutImages(text: string): string {
 
 /** Each host signs in its own way, so any query may sign an image file. A signed address with no extension may be one. */
 function unsigned(url: string): string {
-  const address = url.split("?", 1)[0] as string;
+  const address = withoutQuery(url);
   if (address === url) return url;
   if (IMAGE_FILE.test(address)) return "<image>";
   if (!SIGNATURE.test(url)) return url;

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import type { IdentifiedQuestion } from "../record/definition.js";
+import { definitionJson, type IdentifiedQuestion } from "../record/definition.js";
 import { writeHex } from "../record/hex.js";
 import { RecordArray } from "./record-array.js";
 
@@ -25,8 +25,8 @@ export function recordContent(json: string, decisions: number): string {
   return `${decisions} ${json}`;
 }
 
-export function definitionContent({ questionId, json }: IdentifiedQuestion): string {
-  return `${DEFINITION} {"question_id":"${questionId}","definition":${json}}`;
+export function definitionContent(question: IdentifiedQuestion): string {
+  return `${DEFINITION} ${definitionJson(question)}`;
 }
 
 /**
